@@ -1,0 +1,40 @@
+// What the shim and the launcher say to each other. capture/link.py is the launcher's half.
+//
+// Each process that makes a GL context current connects to the SOCK_SEQPACKET socket named by GLWALL_SOCKET. The
+// launcher answers with one packet of settings, which carries the ring's file descriptor. The ring is RING_SLOTS
+// slots of MAX_CHUNK_BYTES, filled in turn. The shim announces each filled slot with a Notice; the launcher frees
+// the oldest with a packet of one byte. If the launcher hangs up, the program goes on without the wall.
+//
+// Settings are lines of `name=value`, at most MAX_SETTINGS_BYTES in all:
+//   cache=1                     repeat arrays by reference
+//   resize=WIDTH HEIGHT         give the program's window this size (absent: leave it alone)
+//   gl.version=MAJOR MINOR      the highest that every node has; likewise core.version and es.version
+//   gl.extensions=A B C         those that every node has; likewise core.extensions and es.extensions
+//   limits=ENUM:VALUE ...       in decimal: the lowest of the nodes' upper limits
+//   alignments=ENUM:VALUE ...   the largest of the nodes' alignments
+#ifndef GLWALL_LINK_H
+#define GLWALL_LINK_H
+
+#include <stdint.h>
+
+enum { RING_SLOTS = 3, MAX_SETTINGS_BYTES = 1 << 16, MAX_NOTICE_TEXT = 512 };
+
+enum {
+    NOTICE_CHUNK = 1,   // the next slot is filled
+    NOTICE_FRAME,       // the same, and its last record presents `window`; the text is the window's title
+    NOTICE_WINDOW_GONE, // `window` was destroyed
+    NOTICE_UNSUPPORTED, // the program used, `calls` more times, something that the wall lacks; the text names it
+};
+
+typedef struct {
+    uint32_t kind;
+    uint32_t bytes;     // filled in the slot
+    uint64_t raw_bytes; // what those would be without the cache
+    uint32_t calls;
+    uint32_t window, width, height;
+    uint32_t visible; // the window is mapped
+    uint32_t unused;
+    // UTF-8 text fills the rest of the packet.
+} Notice;
+
+#endif

@@ -1,0 +1,1 @@
+"""Generates the C encoder and decoder from the Khronos registry, at build time."""

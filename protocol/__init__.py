@@ -1,0 +1,1 @@
+"""Stream format, delta, codecs, sealing and reliable delivery."""

@@ -1,0 +1,1 @@
+"""The daemon, replay and outputs."""

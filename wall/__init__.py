@@ -1,0 +1,1 @@
+"""From a wall file to geometry."""
