@@ -1,0 +1,48 @@
+"""Fixtures for all tests. Everything that they start has a unique name, so tests can run side by side."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from subprocess import Popen
+from typing import Any
+
+import pytest
+from hypothesis import settings
+
+from tests.support.network import Lan, open_lan
+from tests.support.processes import running
+from tests.support.xserver import XServer, open_xserver
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cleanup() -> Iterator[ExitStack]:
+    """One stack for the factories below, so that processes end before the screens and networks that they use."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def lan(cleanup: ExitStack) -> Callable[..., Lan]:
+    """lan(nodes, rate="0", loss=0, split=True) builds an isolated LAN."""
+    return lambda *arguments, **options: cleanup.enter_context(open_lan(*arguments, **options))
+
+
+@pytest.fixture
+def xvfb(cleanup: ExitStack) -> Callable[..., XServer]:
+    """xvfb(width, height) starts an X screen for this test alone."""
+    return lambda *arguments, **options: cleanup.enter_context(open_xserver(*arguments, **options))
+
+
+@pytest.fixture
+def spawn(cleanup: ExitStack) -> Callable[..., Popen[Any]]:
+    """spawn(command, **Popen's options) starts a process that ends with the test."""
+    return lambda *arguments, **options: cleanup.enter_context(running(*arguments, **options))
+
+
+@pytest.fixture(scope="session")
+def desktop() -> Iterator[XServer]:
+    """An X screen shared by the tests of one pytest worker."""
+    with open_xserver(1920, 1200) as server:
+        yield server
