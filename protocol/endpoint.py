@@ -1,0 +1,27 @@
+"""Where nodes are, how to reach them, and how that can fail."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+DEFAULT_PORT = 7470
+
+
+class Multicast(StrEnum):
+    AUTO = "auto"
+    ON = "on"
+    OFF = "off"
+
+
+class Endpoint(NamedTuple):
+    name: str
+    host: str
+    port: int
+    layout: str  # NodeLayout.to_json(); opaque to the protocol
+
+
+class ConnectError(Exception):
+    """The show cannot start. The text is for the user, one line for each node at fault."""
+
+
+class PeerError(Exception):
+    """The other end hung up or broke the protocol. The text says how, without naming it."""

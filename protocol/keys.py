@@ -1,0 +1,60 @@
+"""The wall's shared secret, and the file that holds it."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+KEY_BYTES = 32
+_LARGEST_FILE = 4096
+
+
+class KeyFileError(Exception):
+    """The key cannot be read or written. The text is for the user."""
+
+
+def key_path() -> Path:
+    if chosen := os.environ.get("GLWALL_KEY_FILE"):
+        return Path(chosen).expanduser()
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "glwall" / "key"
+
+
+def generate_key() -> bytes:
+    return secrets.token_bytes(KEY_BYTES)
+
+
+def save_key(key: bytes, path: Path | None = None, *, overwrite: bool = False) -> Path:
+    """Writes a file that only its owner can read, whole or not at all, and returns its path."""
+    path = path or key_path()
+    if not overwrite and os.path.lexists(path):
+        raise KeyFileError(f"{path} already exists; a new key would lock out every node that has this one")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder) / "key"
+            draft.touch(mode=0o600)
+            draft.write_text(key.hex() + "\n")
+            draft.replace(path)
+    except OSError as error:
+        raise KeyFileError(f"cannot write the key to {path}: {error.strerror}") from error
+    return path
+
+
+def load_key(path: Path | None = None) -> bytes:
+    path = path or key_path()
+    try:
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_FILE)
+    except FileNotFoundError:
+        raise KeyFileError(
+            f"no key at {path}: run `glwall keygen` on one machine and copy that file to all the others"
+        ) from None
+    except OSError as error:
+        raise KeyFileError(f"cannot read the key at {path}: {error.strerror}") from error
+    try:
+        key = bytes.fromhex(content.decode("utf-8-sig"))
+    except ValueError:
+        key = b""
+    if len(key) != KEY_BYTES:
+        raise KeyFileError(f"{path} is not a glwall key: expected {2 * KEY_BYTES} hexadecimal digits in UTF-8")
+    return key
