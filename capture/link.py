@@ -1,0 +1,113 @@
+"""The launcher's half of link.h: a socket on which GL processes call in, and a ring for each."""
+
+import fcntl
+import mmap
+import os
+import socket
+import struct
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from glwall.protocol.capabilities import Capabilities
+from glwall.wall.geometry import Size
+
+RING_SLOTS = 3
+MAX_CHUNK_BYTES = 2 << 20
+MAX_SETTINGS_BYTES = 1 << 16
+MAX_NOTICE_TEXT = 512
+NOTICE_CHUNK, NOTICE_FRAME, NOTICE_WINDOW_GONE, NOTICE_UNSUPPORTED = range(1, 5)
+
+# kind, bytes, raw_bytes, calls, window, width, height, visible
+NOTICE = struct.Struct("<IIQIIIII4x")
+
+_PEER_CREDENTIALS = struct.Struct("iII")
+_NO_SIGNAL = int(socket.MSG_NOSIGNAL)
+
+
+class LinkError(Exception):
+    """The shim and the launcher do not understand each other."""
+
+
+def encode_settings(capabilities: Capabilities, cache: bool, resize: Size | None) -> bytes:
+    def pairs(values: Mapping[int, int]) -> str:
+        return " ".join(f"{name}:{value}" for name, value in sorted(values.items()))
+
+    lines = ["cache=1"] if cache else []
+    if resize:
+        lines.append(f"resize={resize[0]} {resize[1]}")
+    for api, (major, minor) in sorted(capabilities.versions.items()):
+        lines.append(f"{api}.version={major} {minor}")
+        lines.append(f"{api}.extensions={' '.join(sorted(capabilities.extensions.get(api, ())))}")
+    lines += [f"limits={pairs(capabilities.limits)}", f"alignments={pairs(capabilities.alignments)}"]
+    packet = "".join(f"{line}\n" for line in lines).encode()
+    if len(packet) > MAX_SETTINGS_BYTES:
+        raise LinkError(f"the nodes' capabilities take {len(packet)} bytes; the limit is {MAX_SETTINGS_BYTES}")
+    return packet
+
+
+class Link:
+    """One GL process. It is source `number` to the renderers."""
+
+    def __init__(self, connection: socket.socket, number: int, settings: bytes) -> None:
+        self.number = number
+        self.fd = connection.fileno()
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size)
+        self.pid: int = _PEER_CREDENTIALS.unpack(credentials)[0]
+        self._connection = connection
+        self._slot = 0
+        ring = os.memfd_create("glwall-ring", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        try:
+            os.ftruncate(ring, RING_SLOTS * MAX_CHUNK_BYTES)
+            fcntl.fcntl(ring, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # or the program could give us SIGBUS
+            self._ring = memoryview(mmap.mmap(ring, 0))
+            with suppress(ConnectionError):  # already dead: `receive` will say so
+                socket.send_fds(connection, [settings], [ring])
+        finally:
+            os.close(ring)
+        connection.setblocking(False)
+
+    def receive(self) -> bytes:
+        """The next notice, or nothing once the process is gone. Call it only when `fd` is readable."""
+        try:
+            return self._connection.recv(NOTICE.size + MAX_NOTICE_TEXT)
+        except ConnectionResetError:
+            # The process died with our packets unread. Linux says so once, ahead of the notices still queued.
+            return self._connection.recv(NOTICE.size + MAX_NOTICE_TEXT)
+
+    def chunk(self, size: int) -> memoryview:
+        """The oldest filled slot; valid until `free`."""
+        if size > MAX_CHUNK_BYTES or size % 4:
+            raise LinkError(f"it announced a chunk of {size} bytes")
+        start = self._slot * MAX_CHUNK_BYTES
+        return self._ring[start : start + size]
+
+    def free(self) -> None:
+        self._slot = (self._slot + 1) % RING_SLOTS
+        try:  # noqa: SIM105 - suppress() costs three calls a frame
+            self._connection.send(b"\0", _NO_SIGNAL)
+        except (ConnectionError, BlockingIOError):
+            pass  # the process is gone or not listening, but its remaining slots are still good
+
+    def close(self) -> None:
+        self._connection.close()
+        self._ring.release()
+
+
+class Listener:
+    def __init__(self, path: Path, settings: bytes) -> None:
+        self.accepted = 0
+        self._settings = settings
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._socket.bind(os.fspath(path))
+        self._socket.listen()
+        self.fd = self._socket.fileno()
+
+    def accept(self) -> Link:
+        """Call it only when `fd` is readable."""
+        link = Link(self._socket.accept()[0], self.accepted, self._settings)
+        self.accepted += 1
+        return link
+
+    def close(self) -> None:
+        self._socket.close()

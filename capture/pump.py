@@ -1,0 +1,172 @@
+"""The launcher's event loop, from the program's start to its end."""
+
+import select
+import signal
+import time
+from collections.abc import Callable
+from math import inf
+
+from glwall.capture.link import Link, LinkError, Listener
+from glwall.capture.program import SECONDS_TO_QUIT, Program
+from glwall.capture.relay import Relay
+from glwall.capture.signals import ENDING, Signals
+from glwall.protocol.head import Head
+
+NO_GL_CAUSES = (
+    "glwall cannot see into a program that is statically linked, setuid or 32-bit, that clears its environment, "
+    "that draws with Vulkan, or that uses no OpenGL"
+)
+
+_SECONDS_TO_FIRST_CONTEXT = 15.0
+# A wrapper may leave its program in the background and exit before that has got as far as OpenGL.
+_SECONDS_FOR_ORPHANS = 5.0
+_LONGEST_SLEEP = 0.2
+
+
+class Pump:
+    """A frame costs one poll, one receive and one send here, beside what the transport needs."""
+
+    def __init__(
+        self,
+        program: Program,
+        signals: Signals,
+        listener: Listener,
+        head: Head,
+        relay: Relay,
+        report: Callable[[str], None],
+    ) -> None:
+        self._program = program
+        self._signals = signals
+        self._listener = listener
+        self._head = head
+        self._relay = relay
+        self._report = report
+        self._links: dict[int, Link] = {}
+        self._stalled = False  # a notice waits, and the wall can take no more
+        self._warn_at = time.monotonic() + _SECONDS_TO_FIRST_CONTEXT
+        self._end_at = inf  # once the program itself has exited: when to stop waiting for the rest
+        self._hang_up_at = inf  # when a stalled wall must stop holding up a program that was told to end
+        self._leave_wall_at = inf
+        self._all_but_links, self._all = select.poll(), select.poll()
+        for fd in (head.fileno(), signals.fd, listener.fd):
+            self._all_but_links.register(fd, select.POLLIN)
+            self._all.register(fd, select.POLLIN)
+
+    def run(self, frame_limit: int | None) -> None:
+        """Returns with the program ended, or stopped at `frame_limit`."""
+        try:
+            self._loop(frame_limit)
+            must_stop = self._program.told_to_end or self._relay.frames == frame_limit
+            if must_stop:
+                self._program.ask_to_quit()
+        finally:
+            self._listener.close()
+            for link in self._links.values():
+                link.close()
+            self._links.clear()
+        if must_stop:
+            self._program.wait_or_kill(pause=self._head.pump)
+
+    def out_of_patience(self) -> bool:
+        """After `run`: has the user asked not to wait for the wall any longer?"""
+        now = time.monotonic()
+        if any(received.number in ENDING for received in self._signals.take()):
+            self._leave_wall_at = now
+        elif self._program.told_to_end:
+            self._leave_wall_at = min(self._leave_wall_at, now + SECONDS_TO_QUIT)
+        return now >= self._leave_wall_at
+
+    def _loop(self, frame_limit: int | None) -> None:
+        head, relay, links, head_fd = self._head, self._relay, self._links, self._head.fileno()
+        chores_at = 0.0
+        while True:
+            timeout = head.timeout()
+            poller = self._all_but_links if self._stalled else self._all
+            events = poller.poll(1000 * max(0.0, min(timeout, _LONGEST_SLEEP)))
+            head_is_due = timeout <= 0 or not events
+            for fd, _ in events:
+                if fd == head_fd:
+                    head_is_due = True
+                elif link := links.get(fd):
+                    if not head.can_send():
+                        self._stalled = True
+                        continue
+                    self._serve(link)
+                    if relay.frames == frame_limit:
+                        return
+                    if not links:
+                        chores_at = 0.0
+                elif fd == self._signals.fd:
+                    self._handle_signals()
+                    chores_at = 0.0
+                elif fd == self._listener.fd:
+                    self._accept()
+            if head_is_due:
+                head.pump()
+                if self._stalled and head.can_send():
+                    self._stalled, self._hang_up_at = False, inf
+            if (now := time.monotonic()) >= chores_at:
+                chores_at = now + _LONGEST_SLEEP
+                self._do_chores(now)
+                if self._is_over(now):
+                    return
+
+    def _serve(self, link: Link) -> None:
+        try:
+            if packet := link.receive():
+                self._relay.forward(link, packet)
+                return
+        except LinkError as error:
+            self._report(f"process {link.pid} goes on without the wall: {error}")
+        self._drop(link)
+
+    def _accept(self) -> None:
+        try:
+            link = self._listener.accept()
+        except OSError as error:
+            self._report(f"cannot take any more GL processes: {error.strerror}")
+            for poller in (self._all, self._all_but_links):
+                poller.unregister(self._listener.fd)
+            self._listener.close()
+        else:
+            self._links[link.fd] = link
+            self._all.register(link.fd, select.POLLIN)
+
+    def _drop(self, link: Link) -> None:
+        self._all.unregister(link.fd)
+        del self._links[link.fd]
+        link.close()
+        self._relay.end_source(link)
+
+    def _handle_signals(self) -> None:
+        program = self._program
+        for received in self._signals.take():
+            if received.number == signal.SIGCHLD:
+                program.reap()
+                continue
+            program.pass_on(received, (link.pid for link in self._links.values()))
+            if received.number in ENDING and self._stalled:
+                self._hang_up_at = min(self._hang_up_at, time.monotonic() + SECONDS_TO_QUIT)
+
+    def _do_chores(self, now: float) -> None:
+        self._relay.take_node_notices()
+        if now >= self._warn_at:
+            self._warn_at = inf
+            if not self._listener.accepted:
+                self._report(f"the program has not used OpenGL yet; {NO_GL_CAUSES}")
+        if now >= self._hang_up_at:
+            self._report("the wall is not keeping up, so the program goes on without it")
+            self._stalled, self._hang_up_at = False, inf
+            for link in list(self._links.values()):
+                self._drop(link)
+
+    def _is_over(self, now: float) -> bool:
+        program = self._program
+        if program.status is None:
+            return False
+        if program.told_to_end:
+            return not self._links or now >= program.ask_to_quit()
+        if self._links:
+            return False
+        self._end_at = min(self._end_at, now + _SECONDS_FOR_ORPHANS)
+        return self._relay.frames > 0 or now >= self._end_at or not program.family()

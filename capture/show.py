@@ -1,0 +1,104 @@
+"""One run of a program on a wall: connect, start, pump, gather."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.link import Listener, encode_settings
+from glwall.capture.outputs import check_screenshot_size, check_writable, save_screenshot, save_stats
+from glwall.capture.preload import SHIM, preloading, private_folder
+from glwall.capture.program import Program
+from glwall.capture.pump import NO_GL_CAUSES, Pump
+from glwall.capture.relay import Relay
+from glwall.capture.signals import Signals
+from glwall.protocol.head import Head
+from glwall.protocol.packing import Codec, Delta, Packer
+from glwall.wall.geometry import Fit, NodeLayout
+
+
+@dataclass(frozen=True)
+class Show:
+    command: Sequence[str]
+    layouts: Mapping[str, NodeLayout]  # by node name; all have the same canvas and fit
+    report: Callable[[str], None]
+    delta: Delta = Delta.FULL
+    codec: Codec = Codec.AUTO
+    frames: int | None = None
+    screenshot: Path | None = None
+    stats: Path | None = None
+    shim: Path = SHIM
+
+    @property
+    def _layout(self) -> NodeLayout:
+        return next(iter(self.layouts.values()))
+
+    def check(self, *, opens_windows_here: bool) -> None:
+        """Raises now what would otherwise fail after the wait for the nodes, or after the whole show."""
+        for path in filter(None, (self.screenshot, self.stats)):
+            check_writable(path)
+        if self.screenshot and self.stats and self.screenshot.resolve() == self.stats.resolve():
+            raise LaunchError(f"--screenshot and --stats cannot both write {self.stats}")
+        if self.screenshot and self._layout.canvas:
+            check_screenshot_size(self._layout.canvas)
+        Packer(Delta.OFF, self.codec)
+        if not os.environ.get("DISPLAY"):
+            advice = "with no desktop, use `xvfb-run -a glwall run --headless ...`"
+            if opens_windows_here:
+                raise LaunchError(f"DISPLAY is not set, so the local wall cannot open its windows; {advice}")
+            self.report(f"DISPLAY is not set, and the program needs an X display on this machine; {advice}")
+
+    def run(self, head: Head) -> int:
+        """Returns the status to exit with."""
+        packer = Packer(self.delta, self.codec, allowed=[codec for codec in Codec if codec in head.codecs])
+        resize = self._layout.canvas if self._layout.fit is Fit.NATIVE else None
+        settings = encode_settings(head.capabilities, self.delta is Delta.FULL, resize)
+        relay = Relay(head, packer, self.report)
+        with closing(Signals()) as signals, private_folder() as folder:
+            with closing(Listener(folder / "socket", settings)) as listener:
+                environment = preloading(os.environ, folder / "socket", self.shim)
+                program = Program(self.command, environment, signals.original_mask)
+                pump = Pump(program, signals, listener, head, relay, self.report)
+                pump.run(self.frames)
+            head.drain(pump.out_of_patience)
+            relay.take_node_notices()
+            status = self._status(program, relay)
+            if not relay.frames:
+                self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
+            try:
+                if self.stats:
+                    save_stats(self.stats, relay.stats())
+                if self.screenshot:
+                    self._save_screenshot(self.screenshot, head, relay, pump)
+            except LaunchError as error:
+                self.report(str(error))
+                return status or error.status
+            return status
+
+    def _status(self, program: Program, relay: Relay) -> int:
+        if relay.frames != self.frames:
+            return program.status or 0
+        if relay.frames_sent == self.frames:
+            return 0
+        self.report(f"the wall was lost after {relay.frames_sent} of {self.frames} frames")
+        return 1
+
+    def _explain_empty_wall(self, used_gl: bool, interrupted: bool) -> None:
+        if used_gl:
+            self.report(f"{self.command[0]} used OpenGL but never drew a frame in a window, so the wall showed nothing")
+        elif not interrupted:
+            self.report(f"{self.command[0]} never drew a frame, so the wall showed nothing; {NO_GL_CAUSES}")
+
+    def _save_screenshot(self, path: Path, head: Head, relay: Relay, pump: Pump) -> None:
+        if not relay.frames:
+            self.report(f"no screenshot is saved to {path}, because there was no frame")
+            return
+        pictures = head.pictures(pump.out_of_patience)
+        if not any(pictures.values()):
+            raise LaunchError(f"no screenshot is saved to {path}, because no node gave its picture")
+        canvas = self._layout.arrange(relay.window).canvas
+        save_screenshot(path, canvas, (picture for screens in pictures.values() for picture in screens))
+        if missing := [name for name in self.layouts if not pictures.get(name)]:
+            raise LaunchError(f"{path} is incomplete: it is black where the screens of {', '.join(missing)} are")

@@ -1,0 +1,5 @@
+import sys
+
+from glwall.cli.main import main
+
+sys.exit(main())

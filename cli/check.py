@@ -1,0 +1,23 @@
+"""`glwall check`."""
+
+import json
+import os
+from argparse import Namespace
+
+from glwall.cli.messages import Refusal, report
+from glwall.cli.switches import read_switches
+from glwall.cli.walls import open_wall
+from glwall.wall.report import as_data, as_text, draw
+
+
+def main(options: Namespace) -> int:
+    wall = open_wall(options.wall, read_switches(os.environ))
+    for warning in wall.warnings():
+        report(warning)
+    if options.picture:
+        try:
+            draw(wall, options.picture)
+        except OSError as error:
+            raise Refusal(f"cannot write {options.picture}: {error.strerror or error}") from None
+    print(json.dumps(as_data(wall)) if options.json else as_text(wall))
+    return 0

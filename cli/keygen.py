@@ -1,0 +1,16 @@
+"""`glwall keygen`."""
+
+import os
+from argparse import Namespace
+
+from glwall.cli.messages import Refusal, refusing
+from glwall.protocol.keys import KeyFileError, generate_key, key_path, save_key
+
+
+def main(options: Namespace) -> int:
+    if not options.force and os.path.lexists(key_path()):
+        raise Refusal(f"{key_path()} already exists; --force replaces it, and then every node needs the new key")
+    with refusing(KeyFileError):
+        path = save_key(generate_key(), overwrite=options.force)
+    print(f"Wrote {path}. Copy it to the same place on every node, and keep it private.")
+    return 0

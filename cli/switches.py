@@ -1,0 +1,62 @@
+"""The GLWALL_ variables."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from glwall.cli.messages import MISUSED, Refusal
+from glwall.wall.problems import nearest, quote
+
+MAX_SYNC = 1_000_000
+
+# The default comes first. Spelt out here so that `check` need not load the codecs; a test ties them to the enums.
+CHOICES = {
+    "GLWALL_DELTA": ("full", "repeat", "off"),
+    "GLWALL_COMPRESS": ("auto", "zstd", "lz4", "lzo", "zlib", "off"),
+    "GLWALL_MULTICAST": ("auto", "on", "off"),
+    "GLWALL_BEZEL": ("on", "off"),
+    "GLWALL_FIT": ("contain", "cover", "stretch", "native"),
+}
+# Names of the fixed interface that this version does not act on, with what it does instead.
+_NOT_YET = {"GLWALL_PREVIEW": "on", "GLWALL_VERIFY": "off", "GLWALL_SPLIT": "2d"}
+_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_KEY_FILE", *_NOT_YET)
+_INTERNAL = ("GLWALL_SOCKET",)
+_PREFIX = "GLWALL_"
+
+
+class Switches(NamedTuple):
+    delta: str
+    compress: str
+    multicast: str
+    bezel: str
+    fit: str
+    sync: int
+
+
+def read_switches(environment: Mapping[str, str]) -> Switches:
+    """Case and surrounding space do not count, and an empty variable is an unset one."""
+    values = {name: environment.get(name, "").strip().lower() or choices[0] for name, choices in CHOICES.items()}
+    problems = [
+        f"{name} is {quote(environment[name])}, but must be one of: {', '.join(CHOICES[name])}"
+        for name, value in values.items()
+        if value not in CHOICES[name]
+    ]
+    sync = environment.get("GLWALL_SYNC", "").strip() or "1"
+    if not (sync.isdecimal() and len(sync) <= len(str(MAX_SYNC)) and int(sync) <= MAX_SYNC):
+        problems.append(
+            f"GLWALL_SYNC is {quote(sync)}, but must be 1 (a swap barrier every frame), "
+            f"a number N up to {MAX_SYNC} (every N frames) or 0 (none)"
+        )
+    if problems:
+        raise Refusal("\n".join(problems), MISUSED)
+    return Switches(**{name.removeprefix(_PREFIX).lower(): value for name, value in values.items()}, sync=int(sync))
+
+
+def ignored_variables(environment: Mapping[str, str]) -> Iterator[str]:
+    """A warning for each variable that looks like a switch and has no effect."""
+    for name, value in sorted(environment.items()):
+        if name in _NOT_YET:
+            if value.strip().lower() not in ("", _NOT_YET[name]):
+                yield f"{name} is ignored: this version of glwall does not have that switch"
+        elif name.upper().startswith(_PREFIX) and name not in (*_KNOWN, *_INTERNAL):
+            match = nearest(name[len(_PREFIX) :], (known.removeprefix(_PREFIX) for known in _KNOWN))
+            yield f"{name} is ignored: there is no such switch" + (f"; did you mean {_PREFIX}{match}?" if match else "")

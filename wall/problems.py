@@ -1,0 +1,40 @@
+"""What is wrong with a wall file, in its author's words."""
+
+import difflib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+_MAX_LISTED = 10
+_MAX_QUOTED = 70
+
+
+class WallError(Exception):
+    """One line for each problem, each of which starts with the file's name."""
+
+    def __init__(self, path: Path, problems: Sequence[str]) -> None:
+        lines = list(problems[:_MAX_LISTED])
+        if len(problems) > _MAX_LISTED:
+            lines.append(f"and {len(problems) - _MAX_LISTED} more problems")
+        super().__init__("\n".join(f"{path}: {line}" for line in lines))
+
+
+def quote(value: object) -> str:
+    """A value much as TOML spells it, with invisible characters made visible."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: _MAX_QUOTED + 1])
+    return text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    by_spelling = {choice.casefold(): choice for choice in choices}
+    matches = difflib.get_close_matches(word[:_MAX_QUOTED].casefold(), by_spelling, n=1)
+    return by_spelling[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about `word`, which is not among `choices`."""
+    choices = list(choices)
+    if match := nearest(word, choices):
+        return f"did you mean {quote(match)}?"
+    return "choose from " + ", ".join(choices[:_MAX_LISTED]) + (", ..." if len(choices) > _MAX_LISTED else "")
