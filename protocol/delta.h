@@ -1,0 +1,164 @@
+// What the parts of the frame diff share. docs/compression.md describes the format.
+#ifndef GLWALL_DELTA_H
+#define GLWALL_DELTA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "protocol/stream.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+enum {
+    MAX_CHUNK_WORDS = MAX_CHUNK_BYTES / 4,
+    FRAME_WORDS = (32 << 20) / 4, // of a frame's calls that the next frame can refer to
+    RING_WORDS = (32 << 20) / 4,  // of recent arrays
+    RECENT_ARRAYS = 1 << 14,      // that can serve as a partner
+    ARRAY_HEADER_WORDS = 1 + sizeof(Piece) / 4,
+    SMALLEST_ARRAY = CACHE_SMALLEST, // smaller ones repeat from frame to frame, so they stay among the calls
+};
+
+// A chunk is taken apart into lanes, each of which holds like data.
+enum {
+    LANE_CALL_STEPS,
+    LANE_ARRAY_STEPS,
+    LANE_CALLS,        // words that the last frame does not predict
+    LANE_CALL_CHANGES, // differences from the last frame's words
+    LANE_ARRAYS,       // words of arrays that nothing predicts
+    LANE_WORDS,        // residuals of 32-bit numbers
+    LANE_SHORTS,
+    LANE_BYTES,
+    LANE_COLOURS, // residuals of four bytes
+    LANE_COUNT,
+};
+
+// The encoder writes at `at`, and never checks `end`: a lane has room for the worst chunk. The decoder reads up to `end`.
+typedef struct {
+    uint8_t *at, *end;
+    bool overrun;
+} Lane;
+
+// The calls of this frame and the last.
+typedef struct {
+    uint32_t *current, *previous;
+    uint32_t current_words, previous_words;
+    uint32_t cursor; // where in `previous` the next word is expected
+} Frames;
+
+typedef struct {
+    uint32_t start, words;
+} Extent;
+
+// Recent arrays, in a ring.
+typedef struct {
+    uint32_t ring[RING_WORDS];
+    Extent recent[RECENT_ARRAYS];
+    uint32_t head, count;
+    uint32_t last_partner;
+} Arrays;
+
+enum { CALL_INDEX_BITS = 17, ANCHOR_BITS = 15, SHAPE_BITS = 12 };
+
+// The encoder's indexes. They only suggest: every match is verified, so stale entries do no harm.
+typedef struct {
+    uint32_t positions[1 << CALL_INDEX_BITS];
+    unsigned bits; // in use; 0 until this frame first needs the index
+} CallIndex;
+
+typedef struct {
+    uint32_t anchors[1 << ANCHOR_BITS];
+    uint32_t newest[1 << SHAPE_BITS]; // array of each shape
+    struct {
+        uint32_t shape, older;
+    } chain[RECENT_ARRAYS];
+} ArrayIndex;
+
+// How the numbers of an array are predicted. With both flags, the neighbour's change since the partner is the guess.
+enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4 };
+
+typedef struct {
+    unsigned lane;   // which also gives the width of a number
+    unsigned stride; // bytes back to the neighbour; 0 if there is none
+} Layout;
+
+// delta_calls.c: the words to code, or to fill in, lie at the end of the current frame.
+void encode_calls(Frames *frames, CallIndex *index, uint32_t words, Lane *lanes);
+void encode_repeats(Frames *frames, uint32_t words, Lane *lanes);
+bool decode_calls(Frames *frames, uint32_t words, Lane *lanes);
+
+// delta_arrays.c
+void encode_array(Arrays *arrays, ArrayIndex *index, Piece piece, const uint32_t *data, Lane *lanes);
+bool decode_array(Arrays *arrays, Piece piece, uint32_t *data, Lane *lanes);
+
+// delta_predict.c: `from` and `to` count words of `array`.
+Layout array_layout(Piece piece);
+void sample_costs(Layout layout, const uint32_t *array, const uint32_t *partner, uint32_t words,
+                  unsigned costs[PREDICTOR_COUNT]);
+void write_residuals(Layout layout, unsigned predictor, const uint32_t *array, const uint32_t *partner, uint32_t from,
+                     uint32_t to, Lane *lanes);
+bool read_residuals(Layout layout, unsigned predictor, uint32_t *array, const uint32_t *partner, uint32_t from,
+                    uint32_t to, Lane *lanes);
+
+// delta_planes.c: gathers the first bytes of all items, then the second bytes, and so on. `width` is 1, 2 or 4.
+void split_planes(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width);
+void join_planes(uint8_t *restrict items, const uint8_t *restrict planes, size_t bytes, unsigned width);
+
+// The compiler maps these to SSE2 or NEON.
+typedef uint32_t Words4 __attribute__((vector_size(16), aligned(1)));
+typedef uint64_t Longs2 __attribute__((vector_size(16), aligned(1)));
+typedef uint64_t WordPair __attribute__((aligned(4)));
+
+static inline bool any_set(Words4 vector) { return ((Longs2)vector)[0] | ((Longs2)vector)[1]; }
+static inline uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+// Small differences of either sign become small numbers.
+static inline uint32_t zigzag(uint32_t difference) { return difference << 1 ^ -(difference >> 31); }
+static inline uint32_t unzigzag(uint32_t code) { return code >> 1 ^ -(code & 1); }
+
+static inline uint32_t equal_words(const uint32_t *a, const uint32_t *b, uint32_t limit)
+{
+    uint32_t count = 0;
+    for (; count + 8 <= limit; count += 8) {
+        const Words4 *left = (const Words4 *)(a + count), *right = (const Words4 *)(b + count);
+        if (any_set((left[0] ^ right[0]) | (left[1] ^ right[1]))) break;
+    }
+    while (count < limit && a[count] == b[count]) count++;
+    return count;
+}
+
+static inline void put_number(Lane *lane, uint32_t number)
+{
+    uint8_t *at = lane->at;
+    for (; number >= 0x80; number >>= 7) *at++ = number | 0x80;
+    *at++ = number;
+    lane->at = at;
+}
+
+static inline uint32_t get_number(Lane *lane)
+{
+    uint32_t number = 0;
+    for (unsigned shift = 0; shift < 32 && lane->at < lane->end; shift += 7) {
+        uint8_t byte = *lane->at++;
+        number |= (uint32_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return number;
+    }
+    lane->overrun = true;
+    return 0;
+}
+
+static inline uint32_t *put_words(Lane *lane, uint32_t words)
+{
+    uint32_t *start = (uint32_t *)lane->at;
+    lane->at += (size_t)words * 4;
+    return start;
+}
+
+// Returns NULL if the lane holds fewer.
+static inline uint32_t *get_words(Lane *lane, uint32_t words)
+{
+    return words <= (size_t)(lane->end - lane->at) / 4 ? put_words(lane, words) : NULL;
+}
+
+#endif

@@ -1,0 +1,221 @@
+// Describes a new array as runs copied from earlier arrays, with predicted numbers between them.
+#include <limits.h>
+
+#include "protocol/delta.h"
+
+enum {
+    SHORTEST_RUN = 8,
+    KEY_WORDS = 4,
+    ANCHOR_RARITY = 32, // one element in this many, chosen by its content, is indexed and looked up
+    SUCCESSORS = 8,    // arrays after the last partner that are tried first
+    CHAIN_DEPTH = 4,   // other arrays of the same shape that are tried
+    GOOD_PERCENT = 60, // of the plain cost: a partner that does as well ends the search
+    NO_PARTNER = UINT32_MAX,
+};
+
+typedef struct {
+    uint32_t at, source, words; // `at` counts from the array's start, `source` from the ring's
+} Run;
+
+static Extent place(Arrays *arrays, uint32_t words)
+{
+    if (words > RING_WORDS - arrays->head) arrays->head = 0;
+    Extent extent = {arrays->head, words};
+    arrays->head += words;
+    return extent;
+}
+
+static inline const uint32_t *partner_words(const Arrays *arrays, uint32_t number, Extent array)
+{
+    Extent partner = arrays->recent[number % RECENT_ARRAYS];
+    bool apart = partner.start >= array.start + array.words || array.start >= partner.start + partner.words;
+    return partner.words == array.words && apart ? arrays->ring + partner.start : NULL;
+}
+
+// How many words can be copied from `source` to word `at` of an array whose later words the decoder does not have yet.
+static inline uint32_t reach(Extent array, uint32_t at, uint32_t source)
+{
+    if (source >= RING_WORDS || (source >= array.start + at && source < array.start + array.words)) return 0;
+    return smaller(array.words - at, RING_WORDS - source);
+}
+
+static inline bool is_anchor(const uint32_t *words)
+{
+    return *(const WordPair *)words * 0xd6e8feb86659fd93 <= UINT64_MAX / ANCHOR_RARITY;
+}
+
+static inline uint64_t key_of(const uint32_t *words)
+{
+    const WordPair *pairs = (const WordPair *)words;
+    return (pairs[0] + pairs[1] * 0x2545f4914f6cdd1d) * 0x9e3779b97f4a7c15;
+}
+
+// An entry keeps some bits of its key beside the position, which spares most false matches a visit to the ring.
+static inline uint32_t swap_anchor(ArrayIndex *index, uint64_t key, uint32_t position)
+{
+    uint32_t *entry = &index->anchors[key >> (64 - ANCHOR_BITS)], old = *entry;
+    uint32_t tag = (uint32_t)(key >> 16) / RING_WORDS * RING_WORDS;
+    *entry = tag | position;
+    return old ^ tag; // past the ring if the tags differ
+}
+
+static inline Run run_from(const Arrays *arrays, Extent array, uint32_t start, uint32_t at, uint32_t source)
+{
+    const uint32_t *ring = arrays->ring, *words = ring + array.start;
+    uint32_t limit = reach(array, at, source);
+    if (!limit || ring[source] != words[at]) return (Run){0};
+    Run run = {at, source, equal_words(words + at, ring + source, limit)};
+    uint32_t lowest = source >= array.start + array.words ? array.start + array.words : 0;
+    while (run.at > start && run.source > lowest && words[run.at - 1] == ring[run.source - 1])
+        run = (Run){run.at - 1, run.source - 1, run.words + 1};
+    return run;
+}
+
+// Finds the first run worth copying at or after `start`. It is empty and at the array's end if there is none.
+static Run next_run(const Arrays *arrays, ArrayIndex *index, Extent array, const uint32_t *partner, uint32_t stride,
+                    uint32_t start)
+{
+    const uint32_t *words = arrays->ring + array.start;
+    for (uint32_t at = (start + stride - 1) / stride * stride; at + KEY_WORDS <= array.words; at += stride) {
+        // The first element is tried whatever it holds: copies tend to start there.
+        if (at >= start + stride) {
+            while (at + KEY_WORDS <= array.words && !is_anchor(words + at)) at += stride;
+            if (at + KEY_WORDS > array.words) break;
+        }
+        uint32_t source = swap_anchor(index, key_of(words + at), array.start + at);
+        if (partner) {
+            Run run = run_from(arrays, array, start, at, partner - arrays->ring + at);
+            if (run.words >= SHORTEST_RUN) return run;
+        }
+        Run run = run_from(arrays, array, start, at, source);
+        if (run.words >= SHORTEST_RUN) return run;
+    }
+    return (Run){array.words, 0, 0};
+}
+
+typedef struct {
+    unsigned predictor, cost, plain;
+    uint32_t partner;
+} Choice;
+
+static void consider(Choice *best, const Arrays *arrays, Layout layout, Extent array, uint32_t number)
+{
+    const uint32_t *partner = partner_words(arrays, number, array);
+    if (!partner) return;
+    unsigned costs[PREDICTOR_COUNT];
+    sample_costs(layout, arrays->ring + array.start, partner, array.words, costs);
+    for (unsigned predictor = 0; predictor < PREDICTOR_COUNT; predictor++)
+        if (costs[predictor] < best->cost) *best = (Choice){predictor, costs[predictor], costs[0], number};
+}
+
+static inline uint32_t shape_of(Piece piece) { return piece.bytes << 12 ^ piece.element << 4 ^ piece.kind; }
+static inline uint32_t shape_slot(uint32_t shape) { return shape * 0x9e3779b1 >> (32 - SHAPE_BITS); }
+
+// Programs draw in much the same order each frame, so the likeliest partner follows the last one.
+static Choice choose_predictor(const Arrays *arrays, const ArrayIndex *index, Layout layout, Extent array,
+                               uint32_t shape)
+{
+    Choice best = {0, UINT_MAX, 0, NO_PARTNER};
+    uint32_t successor = NO_PARTNER;
+    for (uint32_t step = 1; step <= SUCCESSORS && successor == NO_PARTNER; step++)
+        if (index->chain[(arrays->last_partner + step) % RECENT_ARRAYS].shape == shape)
+            successor = arrays->last_partner + step;
+    if (successor != NO_PARTNER) consider(&best, arrays, layout, array, successor);
+
+    uint32_t number = index->newest[shape_slot(shape)];
+    for (unsigned depth = 0; depth < CHAIN_DEPTH && !(best.predictor & FROM_PARTNER && best.cost <= best.plain * GOOD_PERCENT / 100); depth++) {
+        if (number != successor && index->chain[number % RECENT_ARRAYS].shape == shape)
+            consider(&best, arrays, layout, array, number);
+        number = index->chain[number % RECENT_ARRAYS].older;
+    }
+    if (best.cost != UINT_MAX) return best;
+
+    unsigned costs[PREDICTOR_COUNT];
+    sample_costs(layout, arrays->ring + array.start, NULL, array.words, costs);
+    best.predictor = costs[FROM_NEIGHBOUR] < costs[0] ? FROM_NEIGHBOUR : 0;
+    return best;
+}
+
+static void put_run(Lane *steps, const Arrays *arrays, Extent array, const uint32_t *partner, Run run)
+{
+    bool in_partner = partner && arrays->ring + run.source == partner + run.at;
+    put_number(steps, run.at + run.words == array.words ? 0 : run.words);
+    put_number(steps, in_partner ? 0 : (array.start + run.at - run.source) % RING_WORDS);
+}
+
+void encode_array(Arrays *arrays, ArrayIndex *index, Piece piece, const uint32_t *data, Lane *lanes)
+{
+    Lane *steps = &lanes[LANE_ARRAY_STEPS];
+    const Extent array = place(arrays, WORDS(piece.bytes));
+    const uint32_t *words = memcpy(arrays->ring + array.start, data, (size_t)array.words * 4);
+    const uint32_t shape = shape_of(piece), stride = piece.element && piece.element % 4 == 0 ? piece.element / 4 : 1;
+    const Layout layout = array_layout(piece);
+
+    Choice choice = choose_predictor(arrays, index, layout, array, shape);
+    const uint32_t *partner = NULL;
+    put_number(steps, choice.predictor);
+    if (choice.predictor & FROM_PARTNER) {
+        partner = partner_words(arrays, choice.partner, array);
+        put_number(steps, zigzag(choice.partner - arrays->last_partner));
+        arrays->last_partner = choice.partner;
+    }
+
+    for (uint32_t start = 0; start < array.words;) {
+        Run run = next_run(arrays, index, array, partner, stride, start);
+        put_number(steps, run.words ? run.at - start + 1 : 0);
+        if (run.at > start) write_residuals(layout, choice.predictor, words, partner, start, run.at, lanes);
+        if (run.words) put_run(steps, arrays, array, partner, run);
+        start = run.at + run.words;
+    }
+
+    uint32_t *newest = &index->newest[shape_slot(shape)];
+    index->chain[arrays->count % RECENT_ARRAYS].shape = shape;
+    index->chain[arrays->count % RECENT_ARRAYS].older = *newest;
+    *newest = arrays->count;
+    arrays->recent[arrays->count++ % RECENT_ARRAYS] = array;
+}
+
+// A source that runs into its own copy repeats, as in LZ77.
+static void copy_forward(uint32_t *to, const uint32_t *from, uint32_t words)
+{
+    while (words) {
+        uint32_t part = from < to ? smaller(words, to - from) : words;
+        memmove(to, from, (size_t)part * 4);
+        to += part;
+        words -= part;
+    }
+}
+
+bool decode_array(Arrays *arrays, Piece piece, uint32_t *data, Lane *lanes)
+{
+    Lane *steps = &lanes[LANE_ARRAY_STEPS];
+    const Extent array = place(arrays, WORDS(piece.bytes));
+    const Layout layout = array_layout(piece);
+    uint32_t *words = arrays->ring + array.start;
+
+    const uint32_t predictor = get_number(steps), *partner = NULL;
+    if (predictor >= PREDICTOR_COUNT || (predictor & FROM_NEIGHBOUR && !layout.stride)) return false;
+    if (predictor & FROM_PARTNER) {
+        arrays->last_partner += unzigzag(get_number(steps));
+        if (!(partner = partner_words(arrays, arrays->last_partner, array))) return false;
+    }
+
+    for (uint32_t at = 0; at < array.words;) {
+        uint32_t step = get_number(steps), count = step ? step - 1 : array.words - at;
+        if (steps->overrun || count > array.words - at) return false;
+        if (count && !read_residuals(layout, predictor, words, partner, at, at + count, lanes)) return false;
+        at += count;
+        if (!step) break;
+
+        uint32_t copied = get_number(steps), distance = get_number(steps);
+        if (!copied) copied = array.words - at;
+        if (steps->overrun || (!distance && !partner)) return false;
+        uint32_t source = distance ? (array.start + at - distance) % RING_WORDS : partner - arrays->ring + at;
+        if (copied > reach(array, at, source)) return false;
+        copy_forward(words + at, arrays->ring + source, copied);
+        at += copied;
+    }
+    arrays->recent[arrays->count++ % RECENT_ARRAYS] = array;
+    memcpy(data, words, (size_t)array.words * 4);
+    return true;
+}

@@ -1,0 +1,126 @@
+// Replaces an array's numbers by what is left after subtracting a prediction.
+#pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "no-strict-aliasing")
+#include <limits.h>
+
+#include "protocol/delta.h"
+
+#define Number uint8_t
+#define NAMED(name) name##_bytes
+#include "protocol/delta_numbers.h"
+#define Number uint16_t
+#define NAMED(name) name##_shorts
+#include "protocol/delta_numbers.h"
+#define Number uint32_t
+#define NAMED(name) name##_words
+#include "protocol/delta_numbers.h"
+
+enum {
+    SAMPLES = 8,
+    // Residuals that keep more of their bits than this lose to the codec's own matching on the plain numbers.
+    PARTNER_PERCENT = 75,
+    NEIGHBOUR_PERCENT = 60,
+};
+
+static inline unsigned number_bytes(Layout layout)
+{
+    return layout.lane == LANE_WORDS ? 4 : layout.lane == LANE_SHORTS ? 2 : 1;
+}
+
+Layout array_layout(Piece piece)
+{
+    Layout layout = {LANE_WORDS, piece.element};
+    if (piece.component == 1) layout.lane = piece.element == 4 ? LANE_COLOURS : LANE_BYTES;
+    if (piece.component == 2) layout.lane = LANE_SHORTS;
+    if (piece.kind == KIND_INDEX) layout.stride *= 3; // the same corner of the last triangle
+    if (piece.kind == KIND_TEXT || layout.stride % number_bytes(layout) || layout.stride >= piece.bytes)
+        layout.stride = 0;
+    return layout;
+}
+
+void sample_costs(Layout layout, const uint32_t *array, const uint32_t *partner, uint32_t words,
+                  unsigned costs[PREDICTOR_COUNT])
+{
+    const unsigned width = number_bytes(layout), stride = layout.stride / width, count = words * 4 / width;
+    const unsigned samples = smaller(SAMPLES + count / 256, count - stride), plain = samples * width * 8;
+    const void *other = partner ? partner : array;
+    if (width == 4) sample_words(array, other, stride, count, samples, costs);
+    if (width == 2) sample_shorts((const uint16_t *)array, other, stride, count, samples, costs);
+    if (width == 1) sample_bytes((const uint8_t *)array, other, stride, count, samples, costs);
+
+    costs[0] = plain * PARTNER_PERCENT / 100;
+    costs[FROM_NEIGHBOUR] = costs[FROM_NEIGHBOUR] * PARTNER_PERCENT / NEIGHBOUR_PERCENT + 1;
+    if (!stride) costs[FROM_NEIGHBOUR] = costs[FROM_NEIGHBOUR | FROM_PARTNER] = UINT_MAX;
+}
+
+// Light changes red, green and blue alike, so green's residual predicts the other two.
+static void subtract_green(uint8_t *colours, size_t count)
+{
+    for (size_t i = 0; i < 4 * count; i += 4) {
+        uint8_t green = colours[i + 1], alpha = colours[i + 3];
+        colours[i] = fold_bytes(unfold_bytes(colours[i]) - unfold_bytes(green));
+        colours[i + 1] = green;
+        colours[i + 2] = fold_bytes(unfold_bytes(colours[i + 2]) - unfold_bytes(green));
+        colours[i + 3] = alpha;
+    }
+}
+
+static void add_green(uint8_t *colours, size_t count)
+{
+    for (size_t i = 0; i < 4 * count; i += 4) {
+        uint8_t green = colours[i + 1], alpha = colours[i + 3];
+        colours[i] = fold_bytes(unfold_bytes(colours[i]) + unfold_bytes(green));
+        colours[i + 1] = green;
+        colours[i + 2] = fold_bytes(unfold_bytes(colours[i + 2]) + unfold_bytes(green));
+        colours[i + 3] = alpha;
+    }
+}
+
+static void add_neighbouring_colours(uint32_t *colours, size_t from, size_t to)
+{
+    typedef uint8_t Channels __attribute__((vector_size(16)));
+    Words4 sum = {from ? colours[from - 1] : 0};
+    for (size_t i = from; i < to; i++) {
+        sum = (Words4)((Channels)sum + (Channels)(Words4){colours[i]});
+        colours[i] = sum[0];
+    }
+}
+
+void write_residuals(Layout layout, unsigned predictor, const uint32_t *array, const uint32_t *partner, uint32_t from,
+                     uint32_t to, Lane *lanes)
+{
+    void *out = put_words(&lanes[predictor ? layout.lane : LANE_ARRAYS], to - from);
+    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride / width : 0;
+    if (!predictor) {
+        memcpy(out, array + from, (size_t)(to - from) * 4);
+    } else if (width == 4) {
+        subtract_words(out, array, partner, stride, from, to);
+    } else if (width == 2) {
+        subtract_shorts(out, (const uint16_t *)array, (const uint16_t *)partner, stride, from * 2, to * 2);
+    } else {
+        subtract_bytes(out, (const uint8_t *)array, (const uint8_t *)partner, stride, from * 4, to * 4);
+        if (layout.lane == LANE_COLOURS) subtract_green(out, to - from);
+    }
+}
+
+bool read_residuals(Layout layout, unsigned predictor, uint32_t *array, const uint32_t *partner, uint32_t from,
+                    uint32_t to, Lane *lanes)
+{
+    void *in = get_words(&lanes[predictor ? layout.lane : LANE_ARRAYS], to - from);
+    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride / width : 0;
+    if (!in) return false;
+    if (!predictor) {
+        memcpy(array + from, in, (size_t)(to - from) * 4);
+    } else if (width == 4) {
+        add_partner_words(array, in, partner, stride, from, to);
+        if (stride) add_neighbours_words(array, stride, from, to);
+    } else if (width == 2) {
+        add_partner_shorts((uint16_t *)array, in, (const uint16_t *)partner, stride, from * 2, to * 2);
+        if (stride) add_neighbours_shorts((uint16_t *)array, stride, from * 2, to * 2);
+    } else {
+        if (layout.lane == LANE_COLOURS) add_green(in, to - from);
+        add_partner_bytes((uint8_t *)array, in, (const uint8_t *)partner, stride, from * 4, to * 4);
+        if (stride == 4) add_neighbouring_colours(array, from, to);
+        else if (stride) add_neighbours_bytes((uint8_t *)array, stride, from * 4, to * 4);
+    }
+    return true;
+}
