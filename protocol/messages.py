@@ -1,6 +1,60 @@
+"""What the head node and a display node say to each other over TCP."""
+
+from enum import IntEnum
+from struct import Struct
 from typing import NamedTuple
 
 
+class Kind(IntEnum):
+    # From the head node.
+    HELLO = 1  # Hello, as JSON
+    JOIN = 2  # Group, as JSON
+    LEAVE = 3  # the stream goes on over TCP alone
+    PROGRESS = 4  # PROGRESS
+    REPAIR = 5  # HOLE, then the pieces that it lacks
+    ASK_PICTURES = 6
+    # From a display node.
+    WELCOME = 16  # Welcome, as JSON
+    HEARD = 17  # the probe arrived
+    DEAF = 18  # text: why the group cannot be joined
+    STATUS = 19  # STATUS
+    NACK = 20  # one HOLE for each damaged block
+    ALIVE = 21
+    NOTICE = 22  # text
+    PICTURE = 23  # RECT, then RGB rows that PIXELS continue
+    PIXELS = 24
+    PICTURES_END = 25
+    FAILED = 26  # text: why the node gives up
+    # Frames that the connection's own sequence does not cover.
+    BLOCK = 32  # BLOCK_NUMBER, then a sealed block
+
+
+PROGRESS = Struct("<QQ")  # the first block not yet multicast; messages that all nodes have drawn
+STATUS = Struct("<QQd")  # the first block not yet received; messages drawn; seconds spent idle in this show
+HOLE = Struct("<QHQ")  # block; its sealed length, or 0 to ask for all of it; bit mask of missing pieces
+RECT = Struct("<4i")
+BLOCK_NUMBER = Struct("<Q")
+
+# The masks of holes that ask for a whole block.
+NOTHING_ARRIVED = 0
+SPOILED = 1
+
+
 class Picture(NamedTuple):
-    rect: tuple[int, int, int, int]  # x, y, width, height, as Stage.pictures() gave it
+    rect: tuple[int, int, int, int]  # x, y, width, height
     rgb: bytes
+
+
+class Group(NamedTuple):
+    """Where and how a show multicasts."""
+
+    address: str
+    port: int
+    source: str
+    source_port: int
+    datagram_bytes: int
+    window: int  # in the units of datagrams.buffer_cost
+
+
+def read_text(body: bytes | memoryview) -> str:
+    return str(body, "utf-8", "replace")

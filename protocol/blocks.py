@@ -1,0 +1,94 @@
+"""A show is one sequence of messages, cut into numbered blocks that are sealed once for all nodes."""
+
+import secrets
+from struct import Struct
+from typing import NamedTuple, Self
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from glwall.protocol.endpoint import PeerError
+
+MAX_MESSAGE_BYTES = 4 << 20
+
+SHOW = 1  # the frame that ends this message goes on the wall
+BARRIER = 2  # but not before every node has drawn it
+END_SOURCE = 4
+_CONTINUED = 8
+
+_PREFIX = Struct("<BI")  # flags, source
+_TAG_BYTES = 16
+
+
+class Message(NamedTuple):
+    source: int
+    flags: int
+    payload: bytes | memoryview
+
+
+class StreamKey(NamedTuple):
+    key: bytes
+    first_block: int  # random, so that another show's datagrams fall outside the window
+
+    @classmethod
+    def generate(cls) -> Self:
+        return cls(secrets.token_bytes(32), 1 + secrets.randbits(39))
+
+
+class Sealer:
+    def __init__(self, stream: StreamKey, block_bytes: int) -> None:
+        self.next_block = stream.first_block
+        self._cipher = AESGCM(stream.key)
+        self._room = block_bytes - _PREFIX.size - _TAG_BYTES
+
+    def seal(self, message: Message) -> list[tuple[int, bytes]]:
+        """Returns the message's blocks after their numbers."""
+        payload = memoryview(message.payload)
+        if len(payload) > MAX_MESSAGE_BYTES:
+            raise ValueError(f"a message of {len(payload)} bytes is past the limit of {MAX_MESSAGE_BYTES}")
+        blocks = []
+        for start in range(0, len(payload) or 1, self._room):
+            end = start + self._room
+            prefix = _PREFIX.pack(_CONTINUED if end < len(payload) else message.flags, message.source)
+            sealed = self._cipher.encrypt(self.next_block.to_bytes(12), prefix + payload[start:end], None)
+            blocks.append((self.next_block, sealed))
+            self.next_block += 1
+        return blocks
+
+
+class Opener:
+    """Takes blocks in any order and gives messages in the sender's."""
+
+    def __init__(self, stream: StreamKey) -> None:
+        self.next_block = stream.first_block
+        self._cipher = AESGCM(stream.key)
+        self._early: dict[int, bytes] = {}
+        self._parts: list[memoryview] = []
+        self._parts_bytes = 0
+
+    @property
+    def has_gap(self) -> bool:
+        return bool(self._early)
+
+    def has(self, number: int) -> bool:
+        return number < self.next_block or number in self._early
+
+    def open(self, number: int, sealed: bytes | memoryview) -> list[Message] | None:
+        """Returns the messages that this block completes, or None if it is not authentic."""
+        try:
+            self._early[number] = self._cipher.decrypt(number.to_bytes(12), sealed, None)
+        except InvalidTag:
+            return None
+        messages = []
+        while plain := self._early.pop(self.next_block, None):
+            self.next_block += 1
+            flags, source = _PREFIX.unpack_from(plain)
+            self._parts.append(memoryview(plain)[_PREFIX.size :])
+            self._parts_bytes += len(plain) - _PREFIX.size
+            if self._parts_bytes > MAX_MESSAGE_BYTES:
+                raise PeerError(f"a message is longer than {MAX_MESSAGE_BYTES} bytes")
+            if not flags & _CONTINUED:
+                payload = self._parts[0] if len(self._parts) == 1 else b"".join(self._parts)
+                messages.append(Message(source, flags, payload))
+                self._parts, self._parts_bytes = [], 0
+        return messages

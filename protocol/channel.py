@@ -1,0 +1,84 @@
+"""Frames on a TCP connection, encrypted and authenticated. Takes and gives bytes; knows no socket."""
+
+from collections import deque
+from collections.abc import Iterator
+from struct import Struct
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.messages import BLOCK_NUMBER, Kind, read_text
+
+SECRET_BYTES = 64
+MAX_BODY_BYTES = 1 << 20
+
+_HEADER = Struct("<I")  # the frame's form in the top byte, then its length
+_SEALED, _BLOCK, _LAST_WORD = range(3)
+_LAST_NONCE = b"\xff" * 12
+_LONGEST = MAX_BODY_BYTES + 17
+
+
+def block_frame(number: int, sealed: bytes) -> bytes:
+    """A block is sealed already, so one frame serves every node."""
+    return _HEADER.pack(_BLOCK << 24 | BLOCK_NUMBER.size + len(sealed)) + BLOCK_NUMBER.pack(number) + sealed
+
+
+class Channel:
+    """Each direction has its own key and counts its frames, so none can be replayed, reflected or left out."""
+
+    def __init__(self, secret: bytes, *, at_head: bool, frames_read: int = 0) -> None:
+        self.secret = secret
+        self.outbox: deque[bytes | memoryview] = deque()
+        downstream, upstream = AESGCM(secret[:32]), AESGCM(secret[32:])
+        self._sealer, self._opener = (downstream, upstream) if at_head else (upstream, downstream)
+        self._frames_written = 0
+        self._frames_read = frames_read
+        self._partial = bytearray()
+
+    def send(self, kind: Kind, body: bytes | memoryview = b"") -> None:
+        sealed = self._sealer.encrypt(self._frames_written.to_bytes(12), kind.to_bytes() + body, None)
+        self._frames_written += 1
+        self.outbox.append(_HEADER.pack(len(sealed)) + sealed)
+
+    def last_word(self, text: str) -> bytes:
+        """A FAILED outside the count: with it a daemon speaks for a worker that crashed. Send at most one."""
+        sealed = self._sealer.encrypt(_LAST_NONCE, text.encode(), None)
+        return _HEADER.pack(_LAST_WORD << 24 | len(sealed)) + sealed
+
+    def feed(self, data: bytes | memoryview) -> Iterator[tuple[int, memoryview]]:
+        """Yields each whole frame's kind and body. A block's body lasts only as long as `data`."""
+        if self._partial:
+            self._partial += data
+            if len(self._partial) < _HEADER.size or len(self._partial) < self._measure(self._partial, 0)[1]:
+                return
+            view, self._partial = memoryview(self._partial), bytearray()
+        else:
+            view = memoryview(data)
+        start, available = 0, len(view)
+        while available - start >= _HEADER.size:
+            form, end = self._measure(view, start)
+            if end > available:
+                break
+            body = view[start + _HEADER.size : end]
+            start = end
+            yield (Kind.BLOCK, body) if form == _BLOCK else self._open(form, body)
+        if start < available:
+            self._partial += view[start:]
+
+    @staticmethod
+    def _measure(data: bytearray | memoryview, start: int) -> tuple[int, int]:
+        form, length = divmod(_HEADER.unpack_from(data, start)[0], 1 << 24)
+        if form > _LAST_WORD or not 16 < length <= _LONGEST:
+            raise PeerError("the connection carried a malformed frame")
+        return form, start + _HEADER.size + length
+
+    def _open(self, form: int, sealed: memoryview) -> tuple[int, memoryview]:
+        try:
+            if form == _LAST_WORD:
+                raise PeerError(read_text(self._opener.decrypt(_LAST_NONCE, sealed, None)))
+            plain = self._opener.decrypt(self._frames_read.to_bytes(12), sealed, None)
+        except InvalidTag:
+            raise PeerError("the connection carried a frame that fails authentication") from None
+        self._frames_read += 1
+        return plain[0], memoryview(plain)[1:]

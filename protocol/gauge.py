@@ -1,0 +1,48 @@
+"""Tells whether the network is what holds a show back, for the choice of codec."""
+
+from collections.abc import Mapping
+
+_PERIOD_SECONDS = 0.1
+_BOUND_SHARE = 0.25
+
+
+class LinkGauge:
+    """If the pipeline is full while even the busiest node has nothing to do, the frames are in the network."""
+
+    def __init__(self, now: float) -> None:
+        self.bytes_per_second: float | None = None  # unknown until the link has been the limit
+        self._waiting_share = 0.0
+        self._period_began = self._last_report = now
+        self._bytes = 0
+        self._full_seconds = 0.0
+        self._full_since: float | None = None
+        self._idle_before: Mapping[str, float] = {}
+
+    def count(self, size: int) -> None:
+        self._bytes += size
+
+    def set_full(self, full: bool, now: float) -> None:
+        if self._full_since is not None:
+            self._full_seconds += now - self._full_since
+        self._full_since = now if full else None
+
+    def is_due(self, now: float) -> bool:
+        return now - self._period_began >= _PERIOD_SECONDS
+
+    def end_period(self, idle_seconds: Mapping[str, float], now: float) -> None:
+        """`idle_seconds` is each node's total for the show."""
+        self.set_full(self._full_since is not None, now)
+        elapsed = now - self._period_began
+        idle = min((total - self._idle_before.get(name, total) for name, total in idle_seconds.items()), default=0.0)
+        self._waiting_share = min(self._full_seconds, idle) / elapsed
+        rate = self._bytes / elapsed
+        if self._waiting_share > _BOUND_SHARE and rate:
+            self.bytes_per_second = (rate + (self.bytes_per_second or rate)) / 2
+        elif self.bytes_per_second is not None:
+            self.bytes_per_second = max(rate, self.bytes_per_second)
+        self._period_began, self._bytes, self._full_seconds, self._idle_before = now, 0, 0.0, idle_seconds
+
+    def take_wait(self, now: float) -> float:
+        """Seconds spent waiting for the network since the last call."""
+        elapsed, self._last_report = now - self._last_report, now
+        return self._waiting_share * elapsed

@@ -1,0 +1,138 @@
+"""A display node's end of a show: the sockets around a Receiver."""
+
+import ipaddress
+import select
+import socket
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from time import monotonic
+
+from glwall.protocol import tcp
+from glwall.protocol.capabilities import Capabilities
+from glwall.protocol.channel import MAX_BODY_BYTES, Channel
+from glwall.protocol.door import Guest
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.handshake import Welcome
+from glwall.protocol.messages import RECT, Group, Kind
+from glwall.protocol.receiver import Receiver
+from glwall.protocol.udp import RECEIVE_BUFFER, Listener
+
+_HEARTBEAT_SECONDS = 0.5
+_HEAD_LOST_MS = 10_000  # without an acknowledgement from the head node's kernel
+_MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
+_LONGEST_TEXT = 8192
+
+
+class Node:
+    """Methods raise PeerError once the head node is gone.
+
+    A thread sends heartbeats and does nothing else, so that a frame may take any time.
+    """
+
+    def __init__(self, guest: Guest, receive_buffer: int = RECEIVE_BUFFER) -> None:
+        self._connection = guest.connection
+        self._connection.setblocking(True)
+        tcp.tune(self._connection)
+        self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _HEAD_LOST_MS)
+        self._channel = Channel(guest.secret, at_head=False, frames_read=1)
+        self.receiver = Receiver(self._channel, guest.hello.stream)
+        self._listener = Listener(receive_buffer)
+        self._group: Group | None = None
+        self._buffer = memoryview(bytearray(tcp.READ_BYTES))
+        self._poller = select.epoll()
+        self._poller.register(self._connection, select.EPOLLIN)
+        self._speaking = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
+
+    def welcome(self, capabilities: Capabilities, codecs: Iterable[str], warnings: Iterable[str] = ()) -> None:
+        welcome = Welcome(capabilities, list(codecs), self._listener.buffer_bytes, list(warnings))
+        self._say(Kind.WELCOME, welcome.to_json().encode())
+
+    def watch(self, fd: int) -> None:
+        """Makes `pump` return when `fd` is readable too."""
+        self._poller.register(fd, select.EPOLLIN)
+
+    def report_drawn(self) -> None:
+        """The oldest message is finished."""
+        self.receiver.drawn += 1
+        with self._speaking:
+            self.receiver.report()
+            tcp.write(self._connection, self._channel.outbox)
+
+    def pump(self, block: bool) -> None:
+        receiver = self.receiver
+        began = monotonic()
+        wait = 0.0 if not block else -1.0 if receiver.deadline is None else max(0.0, receiver.deadline - began)
+        events = self._poller.poll(wait, 4)
+        now = monotonic()
+        if block:
+            receiver.idle_seconds += now - began
+        with self._speaking:
+            for fd, _ in events:
+                if fd == self._connection.fileno():
+                    receiver.take_stream(tcp.read(self._connection, self._buffer), now)
+            if receiver.group is not self._group:
+                self._change_group()
+            if self._group is not None:
+                for _ in range(_MOST_READS):
+                    arrivals, more = self._listener.receive()
+                    if arrivals:
+                        receiver.take_datagrams(arrivals, now)
+                    if not more:
+                        break
+                receiver.ask_for_holes(now)
+                receiver.report()
+            tcp.write(self._connection, self._channel.outbox)
+
+    def send_notice(self, text: str) -> None:
+        self._say(Kind.NOTICE, text[:_LONGEST_TEXT].encode(errors="replace"))
+
+    def send_pictures(self, pictures: Iterable[tuple[Sequence[int], bytes]]) -> None:
+        self.receiver.pictures_wanted = False
+        for rect, rgb in pictures:
+            self._say(Kind.PICTURE, RECT.pack(*rect))
+            for start in range(0, len(rgb), MAX_BODY_BYTES):
+                self._say(Kind.PIXELS, memoryview(rgb)[start : start + MAX_BODY_BYTES])
+        self._say(Kind.PICTURES_END)
+
+    def fail(self, reason: str) -> None:
+        """Tells the head node why this one gives up, if it still listens."""
+        with suppress(PeerError):
+            self._say(Kind.FAILED, reason[:_LONGEST_TEXT].encode(errors="replace"))
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
+        with self._speaking:
+            self._connection.close()
+        self._listener.socket.close()
+        self._poller.close()
+
+    def _say(self, kind: Kind, body: bytes | memoryview = b"") -> None:
+        with self._speaking:
+            self._channel.send(kind, body)
+            tcp.write(self._connection, self._channel.outbox)
+
+    def _beat(self) -> None:
+        with suppress(PeerError):
+            while not self._closed.wait(_HEARTBEAT_SECONDS):
+                self._say(Kind.ALIVE)
+
+    def _change_group(self) -> None:
+        group, self._group = self.receiver.group, None
+        if group is None:
+            self._listener.socket.close()
+            return
+        try:
+            interface = self._connection.getsockname()[0]
+            # A node on the head node's own machine listens where the head node sends.
+            self._listener.join(group, group.source if ipaddress.ip_address(interface).is_loopback else interface)
+        except OSError as error:
+            self.receiver.group = None
+            self._channel.send(Kind.DEAF, f"it cannot join {group.address}: {error.strerror}".encode())
+        else:
+            self._group = group
+            self._poller.register(self._listener.socket, select.EPOLLIN)

@@ -1,0 +1,88 @@
+"""Finds out, before the show, which nodes multicast reaches. Switches and firewalls often drop it."""
+
+import ipaddress
+import json
+import select
+import socket
+from collections import Counter
+from collections.abc import Sequence
+from time import monotonic
+from typing import NamedTuple
+
+from glwall.protocol import tcp
+from glwall.protocol.blocks import StreamKey
+from glwall.protocol.datagrams import LARGEST_DATAGRAM, SMALLEST_DATAGRAM
+from glwall.protocol.dialling import Line
+from glwall.protocol.endpoint import ConnectError, PeerError
+from glwall.protocol.handshake import probe
+from glwall.protocol.messages import Kind, read_text
+from glwall.protocol.udp import Transmitter
+
+_LARGEST_WINDOW = 4 << 20
+_FIRST_PAUSE_SECONDS = 0.002
+_LONGEST_PAUSE_SECONDS = 0.05
+_IP_MTU = 14
+_IP_AND_UDP_HEADERS = 28
+
+
+class Reach(NamedTuple):
+    transmitter: Transmitter | None  # None if no node listens
+    deaf: dict[str, str]  # why, by node
+    bytes_sent: int
+
+
+def probe_nodes(lines: Sequence[Line], stream: StreamKey, patience: float) -> Reach:
+    try:
+        transmitter = _open_transmitter(lines)
+    except OSError as error:
+        return Reach(None, {line.name: f"the head node cannot multicast: {error.strerror}" for line in lines}, 0)
+    try:
+        deaf, bytes_sent = _probe(lines, transmitter, stream, monotonic() + patience)
+    except BaseException:
+        transmitter.socket.close()
+        raise
+    if len(deaf) == len(lines):
+        transmitter.socket.close()
+        return Reach(None, deaf, bytes_sent)
+    return Reach(transmitter, deaf, bytes_sent)
+
+
+def _open_transmitter(lines: Sequence[Line]) -> Transmitter:
+    """Multicast leaves by one interface: the one that leads to most nodes."""
+    sources = Counter(line.connection.getsockname()[0] for line in lines)
+    source = max(sources, key=lambda address: (not ipaddress.ip_address(address).is_loopback, sources[address]))
+    mtu = min(line.connection.getsockopt(socket.IPPROTO_IP, _IP_MTU) for line in lines)
+    datagram_bytes = max(SMALLEST_DATAGRAM, min(LARGEST_DATAGRAM, mtu - _IP_AND_UDP_HEADERS))
+    return Transmitter(source, datagram_bytes, min(_LARGEST_WINDOW, *(line.welcome.receive_buffer for line in lines)))
+
+
+def _probe(
+    lines: Sequence[Line], transmitter: Transmitter, stream: StreamKey, deadline: float
+) -> tuple[dict[str, str], int]:
+    group = transmitter.group
+    datagram = probe(stream, group.datagram_bytes)
+    deaf = {line.name: f"nothing sent to {group.address}, UDP port {group.port}, arrives" for line in lines}
+    undecided = {line.connection.fileno(): line for line in lines}
+    buffer = memoryview(bytearray(1 << 16))
+    poller = select.poll()
+    bytes_sent, pause = 0, _FIRST_PAUSE_SECONDS
+    try:
+        for line in lines:
+            line.channel.send(Kind.JOIN, json.dumps(group).encode())
+            bytes_sent += tcp.write(line.connection, line.channel.outbox)
+            poller.register(line.connection, select.POLLIN)
+        while undecided and monotonic() < deadline:
+            transmitter.send(datagram)
+            bytes_sent += len(datagram)
+            for fd, _ in poller.poll(1000 * pause):
+                line = undecided[fd]
+                for kind, body in line.channel.feed(tcp.read(line.connection, buffer)):
+                    if kind == Kind.FAILED:
+                        raise PeerError(read_text(body))
+                    if kind in (Kind.HEARD, Kind.DEAF) and undecided.pop(fd, None):
+                        poller.unregister(fd)
+                        deaf[line.name] = read_text(body)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+    except PeerError as error:
+        raise ConnectError(f"node {line.name}: {error}") from None
+    return {name: reason for name, reason in deaf.items() if reason}, bytes_sent

@@ -1,0 +1,109 @@
+"""The multicast sockets. Each system call moves many datagrams."""
+
+import ctypes
+import errno
+import mmap
+import secrets
+import socket
+from contextlib import suppress
+from operator import getitem
+
+from glwall.protocol.endpoint import DEFAULT_PORT
+from glwall.protocol.messages import Group
+
+RECEIVE_BUFFER = 4 << 20  # the kernel grants at most twice net.core.rmem_max
+
+_SEND_BUFFER = 256 << 10  # small, so that a slow link pushes back and barrier messages do not queue for long
+_UDP_SEGMENT, _UDP_GRO = 103, 104
+_SLOTS = 128
+_SLOT_BYTES = (64 << 10) + 1536  # holds what GRO joins; no power of two, so that slots do not share cache lines
+
+
+class Transmitter:
+    """Multicasts to a group of its own choice: a new one for each show."""
+
+    def __init__(self, source: str, datagram_bytes: int, window: int) -> None:
+        address = f"239.255.{secrets.randbelow(255)}.{secrets.randbelow(256)}"
+        self._datagram_bytes = datagram_bytes
+        self._segments = True
+        self.socket = socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        try:
+            self.socket.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton(source))
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
+            self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, datagram_bytes)
+            self.socket.bind((source, 0))
+            self.socket.connect((address, DEFAULT_PORT))
+        except OSError:
+            self.socket.close()
+            raise
+        self.group = Group(address, DEFAULT_PORT, source, self.socket.getsockname()[1], datagram_bytes, window)
+
+    def send(self, batch: bytes | bytearray) -> bool:
+        """False if the send buffer is full. Any other failure is loss, which the nodes report."""
+        step = len(batch) if self._segments else self._datagram_bytes
+        start = 0
+        try:
+            for start in range(0, len(batch), step):
+                self.socket.send(memoryview(batch)[start : start + step])
+        except BlockingIOError:
+            return start > 0
+        except OSError as error:
+            if error.errno == errno.EIO and self._segments:  # a card with no checksum offload
+                self._segments = False
+                self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, 0)
+                return self.send(batch)
+        return True
+
+
+class _Vector(ctypes.Structure):
+    _fields_ = (("base", ctypes.c_void_p), ("length", ctypes.c_size_t))
+
+
+class _Envelope(ctypes.Structure):
+    """struct mmsghdr."""
+
+    _fields_ = (
+        ("name", ctypes.c_void_p),
+        ("name_length", ctypes.c_uint),
+        ("vectors", ctypes.POINTER(_Vector)),
+        ("vector_count", ctypes.c_size_t),
+        ("control", ctypes.c_void_p),
+        ("control_length", ctypes.c_size_t),
+        ("flags", ctypes.c_int),
+        ("padding", ctypes.c_int),
+        ("received", ctypes.c_uint),
+    )
+
+
+class Listener:
+    """Made before the group is known, because the head node needs to hear how large its buffer is."""
+
+    def __init__(self, receive_buffer: int = RECEIVE_BUFFER) -> None:
+        self.socket = socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+        with suppress(OSError):
+            self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_GRO, 1)
+        self.buffer_bytes = self.socket.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF)
+
+        memory = mmap.mmap(-1, _SLOTS * _SLOT_BYTES, mmap.MAP_PRIVATE)  # pages cost nothing until they are used
+        base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        starts = range(0, len(memory), _SLOT_BYTES)
+        self._slots = [memoryview(memory)[start : start + _SLOT_BYTES] for start in starts]
+        self._envelopes = (_Envelope * _SLOTS)()
+        for envelope, start in zip(self._envelopes, starts, strict=True):
+            envelope.vectors, envelope.vector_count = ctypes.pointer(_Vector(base + start, _SLOT_BYTES)), 1
+        words = memoryview(self._envelopes).cast("B").cast("I")
+        self._sizes = words[_Envelope.received.offset // 4 :: ctypes.sizeof(_Envelope) // 4]
+        self._receive_many = ctypes.CDLL(None).recvmmsg
+
+    def join(self, group: Group, interface: str) -> None:
+        self.socket.bind((group.address, group.port))
+        membership = socket.inet_aton(group.address) + socket.inet_aton(interface)
+        self.socket.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, membership)
+        self.socket.connect((group.source, group.source_port))  # the kernel now drops what others send to the group
+
+    def receive(self) -> tuple[list[memoryview], bool]:
+        """Datagrams that last until the next call, and whether more may be waiting."""
+        count = max(0, self._receive_many(self.socket.fileno(), self._envelopes, _SLOTS, 0, None))
+        return list(map(getitem, self._slots, map(slice, self._sizes[:count]))), count == _SLOTS

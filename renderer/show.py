@@ -1,0 +1,74 @@
+"""Draws one show: replays each message, waits at the barrier and flips the windows."""
+
+from contextlib import suppress
+
+from glwall.protocol.blocks import BARRIER, END_SOURCE, SHOW, Message
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.node import Node
+from glwall.protocol.packing import Unpacker
+from glwall.renderer.stage import Stage
+from glwall.renderer.windows import Windows
+
+
+class Show:
+    def __init__(self, node: Node, stage: Stage, windows: Windows | None) -> None:
+        self._node = node
+        self._stage = stage
+        self._windows = windows
+        self._unpacker = Unpacker()
+        self._unpacked: memoryview | None = None  # the oldest waiting message's records
+        self._sources: set[int] = set()
+        if windows is not None:
+            node.watch(windows.fileno())
+
+    def run(self) -> None:
+        """Returns when the head node hangs up, with only the last frame left of the program's state."""
+        receiver = self._node.receiver
+        with suppress(PeerError):
+            while True:
+                if receiver.messages:
+                    self._draw(receiver.messages.popleft())
+                elif receiver.pictures_wanted:
+                    self._node.send_pictures(self._stage.pictures())
+                while self._windows is not None and self._windows.poll():
+                    self._stage.present()
+                self._node.pump(block=not receiver.messages and not receiver.pictures_wanted)
+        for source in self._sources:
+            self._stage.end_source(source)
+
+    def _draw(self, message: Message) -> None:
+        source, flags, payload = message
+        if flags & END_SOURCE:
+            if source in self._sources:
+                self._sources.remove(source)
+                self._stage.end_source(source)
+        else:
+            records = self._unpacker.unpack(payload) if self._unpacked is None else self._unpacked
+            self._unpacked = None
+            self._sources.add(source)
+            self._stage.replay(source, records, bool(flags & SHOW))
+            for notice in self._stage.take_notices():
+                self._node.send_notice(notice)
+        if flags & SHOW:
+            self._stage.finish()
+            if self._windows is not None and self._stage.arrangement is not None:
+                self._windows.follow(self._stage.arrangement)
+        if flags & BARRIER:
+            try:
+                self._wait_at_barrier()
+            finally:
+                self._stage.present()
+            return
+        if flags & SHOW:
+            self._stage.present()
+        self._node.report_drawn()
+
+    def _wait_at_barrier(self) -> None:
+        receiver = self._node.receiver
+        self._node.report_drawn()
+        while receiver.released < receiver.drawn:
+            if self._unpacked is None and receiver.messages and not receiver.messages[0].flags & END_SOURCE:
+                self._unpacked = self._unpacker.unpack(receiver.messages[0].payload)
+            if self._windows is not None:
+                self._windows.poll()  # repainting now would show the frame early, and the flip is coming anyway
+            self._node.pump(block=True)

@@ -1,0 +1,72 @@
+"""Starts worker processes and talks to them. renderer/worker.py is the other end."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from enum import StrEnum
+from typing import Any
+
+
+class Task(StrEnum):
+    BLANK = "blank"  # keep the screens black
+    SHOW = "show"  # serve the head node on the socket that comes with the job
+    LOCAL = "local"  # wait for one head node on the socket that comes with the job, and serve it
+
+
+class News(StrEnum):
+    UP = "up"  # its windows cover the screens
+    OVER = "over"  # the show has ended
+    FAILED = "failed"
+
+
+class Worker:
+    """A process that loads everything and then waits for one job. It dies with the thread that started it."""
+
+    def __init__(self, headless: bool) -> None:
+        self._control, theirs = socket.socketpair()
+        self._unread = b""
+        command = [sys.executable, "-P", "-m", "glwall.renderer.worker", str(theirs.fileno())]
+        with theirs:
+            # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
+            self._process = subprocess.Popen(
+                command + ["--headless"] * headless,
+                stdin=subprocess.DEVNULL,
+                stdout=2,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    def fileno(self) -> int:
+        return self._control.fileno()
+
+    def assign(self, task: Task, connection: socket.socket | None, **job: Any) -> None:
+        with suppress(OSError):  # a worker that has died is noticed by `take_news`
+            socket.send_fds(self._control, [b" "], [connection.fileno()] if connection else [], socket.MSG_NOSIGNAL)
+            self._control.sendall(json.dumps({"task": task, **job}).encode() + b"\n", socket.MSG_NOSIGNAL)
+
+    def take_news(self) -> list[tuple[News, str]] | None:
+        """Blocks unless `fileno` is readable. None means that the process has ended."""
+        try:
+            data = self._control.recv(1 << 16)
+        except ConnectionResetError:
+            return None
+        *lines, self._unread = (self._unread + data).split(b"\n")
+        return [(News(news), text) for news, text in map(json.loads, lines)] if data else None
+
+    def cause_of_death(self) -> str:
+        status = self._process.wait()
+        if status < 0:
+            return f"its renderer was killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"its renderer exited with status {status}"
+
+    def kill(self) -> None:
+        """A worker has nothing to save, and one that is stuck in a driver would heed nothing milder."""
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        self._control.close()
