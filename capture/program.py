@@ -32,7 +32,7 @@ class Program:
         ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
         try:
             self.pid = os.posix_spawnp(
-                command[0], command, environment, setsigmask=signal_mask, setsigdef=ignored_by_python
+                command[0], list(command), environment, setsigmask=signal_mask, setsigdef=ignored_by_python
             )
         except OSError as error:
             raise _cannot_start(command[0], error) from None

@@ -44,7 +44,7 @@ class Windows:
             raise WindowError(f"cannot open the windows: {error}") from None
         # Once a show runs, a window manager's refusal must not end it.
         glfw.ERROR_REPORTING = "log"
-        self.display: int = glfw.get_x11_display()
+        self.display: int = glfw.get_x11_display()  # type: ignore[no-untyped-call]
         self.handles: list[int] = [glfw.get_x11_window(window) for window in self._windows]
         self._fileno: int = ctypes.CDLL("libX11.so.6").XConnectionNumber(ctypes.c_void_p(self.display))
 
@@ -122,4 +122,4 @@ class Windows:
 def _describe(monitor: Any) -> Monitor:
     x, y = glfw.get_monitor_pos(monitor)
     width, height = glfw.get_video_mode(monitor).size
-    return Monitor(glfw.get_monitor_name(monitor).decode(errors="replace"), Rect(x, y, width, height))
+    return Monitor(os.fsdecode(glfw.get_monitor_name(monitor)), Rect(x, y, width, height))

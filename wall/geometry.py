@@ -66,7 +66,7 @@ def close_gaps(screens: Sequence[Rect]) -> list[Rect]:
     """Takes out every column and row of pixels that crosses no screen."""
     moved: list[dict[int, int]] = [{}, {}]
     for axis in (0, 1):
-        covered_to = removed = 0
+        covered_to = removed = min(screen[axis] for screen in screens)
         for start, length in sorted((screen[axis], screen[2 + axis]) for screen in screens):
             removed += max(0, start - covered_to)
             covered_to = max(covered_to, start + length)

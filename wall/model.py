@@ -14,6 +14,7 @@ MAX_GRID_SIDE = 1024
 MAX_NAME_LENGTH = 64
 
 _ADDRESS = re.compile(r"(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63})*\.?)(?::(?P<port>[0-9]{1,9}))?")
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of ordinary spelling in some scripts
 
 
 class Address(NamedTuple):
@@ -30,7 +31,7 @@ def _name(text: str) -> str:
     text = normal_name(text)
     if not 1 <= len(text) <= MAX_NAME_LENGTH:
         raise ValueError(f"must have 1 to {MAX_NAME_LENGTH} characters")
-    if text != text.strip() or not text.isprintable():
+    if text != text.strip() or not text.translate(_JOINERS).isprintable():
         raise ValueError("must have no invisible character, and no space at either end")
     return text
 

@@ -58,7 +58,7 @@ def load_wall(path: Path, *, default_port: int, bezels: bool = True, local: bool
     nodes, unclaimed = [], iter(screens)
     for node in tables.node:
         if node.helps is None:
-            monitors = (*(node.monitors or [None] * len(node.cells)), *(screen.monitor for screen in node.screen))
+            monitors = (*(node.monitors or (None,) * len(node.cells)), *(screen.monitor for screen in node.screen))
             own = tuple(next(unclaimed) for _ in monitors)
             nodes.append(Node(node.name, node.address.host, node.address.port or default_port, own, monitors))
     helpers = tuple(node.name for node in tables.node if node.helps is not None)

@@ -1,0 +1,107 @@
+"""Runs a real Show against a wall that only writes down what it gets: `recorded_show.py OPTIONS PROGRAM...`.
+
+It is a process of its own because a show takes over signals and children.
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.show import Show
+from glwall.cli.messages import report
+from glwall.protocol.capabilities import Capabilities
+from glwall.protocol.messages import Picture
+from glwall.protocol.packing import Delta, Unpacker, available_codecs
+from glwall.wall.geometry import NodeLayout
+
+
+class RecordingHead:
+    """Its pictures have the last shown mark as their red, and the screen's number as their green."""
+
+    capabilities = Capabilities({"gl": (2, 1)}, {"gl": frozenset({"GL_B", "GL_A"})}, {3379: 4096}, {35380: 16}, "none")
+    wire_bytes = round_trips = 0
+
+    def __init__(self, layouts, slow=False, stall_after=None, lost_after=None, silent=(), notices=()):
+        self.codecs = available_codecs()
+        self.live_nodes = list(layouts)
+        self.log = []
+        self._layouts, self._silent, self._notices = layouts, silent, list(notices)
+        self._slow, self._stall_after, self._lost_after = slow, stall_after, lost_after
+        self._busy = False
+        self._unpacker = Unpacker()
+        self._never_readable = os.eventfd(0)
+
+    def fileno(self):
+        return self._never_readable
+
+    def timeout(self):
+        return 0.002 if self._busy else 1.0
+
+    def pump(self, wait=0.0):
+        time.sleep(wait)
+        self._busy = False
+
+    def can_send(self):
+        return not self._busy and len(self.log) != self._stall_after
+
+    def send(self, source, payload, show):
+        assert self.can_send()
+        self._busy = self._slow
+        self.wire_bytes += len(payload)
+        self.log.append([source, self._unpacker.unpack(payload).cast("I")[1], show])
+        if len(self.log) == self._lost_after:
+            self.live_nodes = []
+
+    def end_source(self, source):
+        self.log.append([source, "end", False])
+
+    def take_link_report(self):
+        return None, 0.0
+
+    def take_notices(self):
+        notices, self._notices = self._notices, []
+        return notices
+
+    def drain(self, give_up):
+        while self._stall_after is not None and not give_up():
+            time.sleep(0.05)
+
+    def pictures(self, give_up):
+        mark = [mark for _, mark, show in self.log if show][-1]
+        return {
+            name: [
+                Picture(screen, bytes((mark, number, 0)) * screen.area)
+                for number, screen in enumerate(self._layouts[name].arrange((40, 30)).screens, 1)
+            ]
+            for name in self.live_nodes
+            if name not in self._silent
+        }
+
+
+def main():
+    options = json.loads(sys.argv[1])
+    layouts = {name: NodeLayout.from_json(text) for name, text in options.pop("layouts").items()}
+    show = Show(
+        sys.argv[2:],
+        layouts,
+        report,
+        delta=Delta(options.pop("delta", "full")),
+        frames=options.pop("frames", None),
+        screenshot=Path("shot.png") if options.pop("screenshot", False) else None,
+        stats=Path("stats.json"),
+        shim=Path(options.pop("shim")),
+    )
+    head = RecordingHead(layouts, **options)
+    try:
+        return show.run(head)
+    except LaunchError as error:
+        report(str(error))
+        return error.status
+    finally:
+        Path("log.json").write_text(json.dumps(head.log))
+
+
+sys.exit(main())

@@ -1,0 +1,71 @@
+"""Windows on a real X server, as xwininfo sees them."""
+
+import re
+import select
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from glwall.renderer.windows import WindowError, Windows
+from glwall.wall.geometry import NodeLayout, Rect
+
+COLUMN = NodeLayout((660, 490), (Rect(340, 0, 320, 240), Rect(340, 250, 320, 240)))
+
+
+@pytest.fixture(autouse=True)
+def screen(xvfb, monkeypatch):
+    monkeypatch.setenv("DISPLAY", xvfb(860, 590).display)
+
+
+def on_screen(windows):
+    places = []
+    for handle in windows.handles:
+        text = subprocess.check_output(["xwininfo", "-id", str(handle)], text=True)
+        numbers = re.findall(r"(?:Absolute upper-left [XY]|Width|Height): +(-?\d+)", text)
+        places.append(Rect(*map(int, numbers)) if "IsViewable" in text else None)
+    return places
+
+
+@pytest.mark.parametrize(
+    ("layout", "local", "places"),
+    [
+        (NodeLayout((660, 490), COLUMN.screens[:1]), False, [Rect(0, 0, 860, 590)]),
+        (COLUMN, False, [Rect(0, 0, 320, 240), Rect(0, 250, 320, 240)]),
+        (COLUMN, True, [Rect(440, 50, 320, 240), Rect(440, 300, 320, 240)]),
+    ],
+)
+def test_windows_lie_where_the_layout_says(layout, local, places):
+    with closing(Windows("node", layout, local)) as windows:
+        windows.follow(layout.arrange((100, 100)))
+        assert on_screen(windows) == places
+        assert windows.sizes() == [place[2:] for place in places]
+
+
+def test_default_wall_appears_with_the_first_frame_and_follows_its_size():
+    with closing(Windows("local", NodeLayout(), True)) as windows:
+        assert on_screen(windows) == [None] * 4
+        for window in ((301, 200), (100, 51)):
+            arrangement = NodeLayout().arrange(window)
+            windows.follow(arrangement)
+            assert [place[2:] for place in on_screen(windows)] == [screen[2:] for screen in arrangement.screens]
+            assert windows.sizes() == [screen[2:] for screen in arrangement.screens]
+
+
+def test_uncovered_window_asks_for_repainting():
+    with closing(Windows("node", COLUMN, False)) as windows:
+        windows.poll()
+        assert not windows.poll()
+        cover = "from glwall.renderer.windows import *; Windows('c', NodeLayout((9, 9), (Rect(0, 0, 9, 9),)), False)"
+        subprocess.run([sys.executable, "-c", cover], check=True)
+        assert select.select([windows], [], [], 30)[0]
+        assert windows.poll()
+
+
+def test_missing_monitor_or_display_is_explained(monkeypatch):
+    with pytest.raises(WindowError, match="there is no monitor 3"):
+        Windows("node", NodeLayout(COLUMN.canvas, COLUMN.screens, (3, None)), False)
+    monkeypatch.delenv("DISPLAY")
+    with pytest.raises(WindowError, match=r"DISPLAY is not set.*--headless"):
+        Windows("node", COLUMN, False)
