@@ -59,5 +59,7 @@ def main(options: Namespace) -> int:
 
 
 def _connect(wall: Wall, layouts: dict[str, str], switches: Switches) -> Head:
+    if wall.interface or wall.group:
+        report(f"{wall.path}: this version of glwall ignores [network], and chooses the interface and group itself")
     endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name]) for node in wall.nodes]
     return Head(endpoints, load_key(), multicast=Multicast(switches.multicast), sync=switches.sync, report=report)

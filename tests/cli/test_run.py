@@ -1,0 +1,74 @@
+"""`glwall run` and `glwall render` from end to end, with the real shim and renderers."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+from PIL import Image
+
+from tests.support.network import isolated
+
+GLWALL = [sys.executable, "-m", "glwall.cli"]
+DEMO = Path(__file__).parents[2] / "wall_configs/demo.toml"
+
+
+@pytest.fixture
+def run(desktop, spawn, tmp_path):
+    def run(*arguments, **variables):
+        command = isolated(*GLWALL, "run", *arguments)
+        environment = desktop.environment(**variables)
+        return spawn(command, env=environment, cwd=tmp_path, stdin=PIPE, stdout=PIPE, stderr=PIPE, text=True)
+
+    return run
+
+
+def test_program_without_gl_keeps_its_input_output_and_status(run):
+    process = run("--headless", "--", "sh", "-c", "cat; exit 3")
+    out, err = process.communicate("hello")
+    assert (process.returncode, out) == (3, "hello")
+    assert "sh never drew a frame" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "variables", "canvas"),
+    [
+        (["--headless"], {}, (300, 300)),
+        (["--wall", DEMO, "--local"], {}, (976, 736)),
+        (["--wall", DEMO, "--local", "--headless"], {"GLWALL_BEZEL": "off"}, (960, 720)),
+    ],
+)
+def test_glxgears_reaches_a_local_wall(run, tmp_path, options, variables, canvas):
+    outputs = ["--screenshot", "shot.png", "--stats", "stats.json"]
+    process = run(*options, "--frames", "5", *outputs, "--", "glxgears", **variables)
+    _, err = process.communicate()
+    assert (process.returncode, err) == (0, "")
+    stats = json.loads((tmp_path / "stats.json").read_text())
+    assert (stats["frames"], stats["unsupported"]) == (5, {})
+    assert min(stats["calls"], stats["raw_bytes"], stats["wire_bytes"]) > 0
+    with Image.open(tmp_path / "shot.png") as shot:
+        assert shot.size == canvas
+        assert all(brightest > 128 for _, brightest in shot.getextrema()), "a red, a green and a blue gear"
+
+
+def test_local_nodes_end_with_the_show(run):
+    process = run("--wall", DEMO, "--local", "--headless", "--", "sh", "-c", "echo; exec sleep 600")
+    process.stdout.readline()
+    children = subprocess.check_output(["pgrep", "-P", str(process.pid)], text=True).split()
+    assert len(children) == 3
+    process.terminate()
+    assert process.wait() == 128 + 15
+    assert not any(Path("/proc", pid).exists() for pid in children)
+
+
+def test_missing_nodes_are_named_and_the_program_is_not_started(run, tmp_path):
+    key = {"GLWALL_KEY_FILE": str(tmp_path / "key")}
+    subprocess.run([*GLWALL, "keygen"], env={**os.environ, **key}, check=True, capture_output=True)
+    process = run("--wall", DEMO, "--", "echo", "started", **key)
+    out, err = process.communicate()
+    assert (process.returncode, out) == (1, "")
+    assert "node left" in err
+    assert "node right" in err
