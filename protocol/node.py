@@ -6,7 +6,7 @@ import socket
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from time import monotonic
+from time import monotonic, sleep
 
 from glwall.protocol import tcp
 from glwall.protocol.capabilities import Capabilities
@@ -22,6 +22,7 @@ _HEARTBEAT_SECONDS = 0.5
 _HEAD_LOST_MS = 10_000  # without an acknowledgement from the head node's kernel
 _MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
 _LONGEST_TEXT = 8192
+_GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more than the datagrams do
 
 
 class Node:
@@ -64,6 +65,8 @@ class Node:
     def pump(self, block: bool) -> None:
         receiver = self.receiver
         began = monotonic()
+        if block and self._group is not None and receiver.is_mid_burst:
+            sleep(_GATHER_SECONDS)
         wait = 0.0 if not block else -1.0 if receiver.deadline is None else max(0.0, receiver.deadline - began)
         events = self._poller.poll(wait, 4)
         now = monotonic()

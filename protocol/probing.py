@@ -79,7 +79,8 @@ def _probe(
                 for kind, body in line.channel.feed(tcp.read(line.connection, buffer)):
                     if kind == Kind.FAILED:
                         raise PeerError(read_text(body))
-                    if kind in (Kind.HEARD, Kind.DEAF) and undecided.pop(fd, None):
+                    if kind in (Kind.HEARD, Kind.DEAF) and fd in undecided:
+                        del undecided[fd]
                         poller.unregister(fd)
                         deaf[line.name] = read_text(body)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

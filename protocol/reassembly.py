@@ -46,6 +46,12 @@ class Reassembly:
         """Some blocks are open, but wait for an earlier one."""
         return self._opener.has_gap
 
+    @property
+    def is_mid_burst(self) -> bool:
+        """The start of the next block has arrived, and the rest is probably right behind it."""
+        draft = self._drafts.get(self._opener.next_block)
+        return draft is not None and bool(draft.length) and not draft.asked and not draft.pieces[-1]
+
     def take_datagrams(self, arrivals: Sequence[bytes | memoryview], now: float) -> None:
         wanted = range(self._opener.next_block, self._opener.next_block + _BLOCKS_AHEAD)
         for block, length, first, pieces in self.layout.runs(arrivals, wanted):

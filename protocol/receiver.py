@@ -33,6 +33,10 @@ class Receiver:
     def deadline(self) -> float | None:
         return self._reassembly.deadline
 
+    @property
+    def is_mid_burst(self) -> bool:
+        return self._reassembly.is_mid_burst
+
     def take_stream(self, data: bytes | memoryview, now: float) -> None:
         try:
             for kind, body in self._channel.feed(data):

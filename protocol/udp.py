@@ -6,7 +6,6 @@ import mmap
 import secrets
 import socket
 from contextlib import suppress
-from operator import getitem
 
 from glwall.protocol.endpoint import DEFAULT_PORT
 from glwall.protocol.messages import Group
@@ -106,4 +105,4 @@ class Listener:
     def receive(self) -> tuple[list[memoryview], bool]:
         """Datagrams that last until the next call, and whether more may be waiting."""
         count = max(0, self._receive_many(self.socket.fileno(), self._envelopes, _SLOTS, 0, None))
-        return list(map(getitem, self._slots, map(slice, self._sizes[:count]))), count == _SLOTS
+        return [slot[:size] for slot, size in zip(self._slots, self._sizes[:count], strict=False)], count == _SLOTS

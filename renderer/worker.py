@@ -58,9 +58,16 @@ class _Process:
         with suppress(OSError):
             self._control.sendall(json.dumps([news, text]).encode() + b"\n")
 
+    def _wait_for(self, fd: int) -> bool:
+        """False if the parent has hung up instead."""
+        poller = select.poll()
+        poller.register(fd, select.POLLIN)
+        poller.register(self._control, select.POLLIN)
+        return self._control.fileno() not in dict(poller.poll())
+
     def _await_guest(self, listener: socket.socket, job: dict[str, Any]) -> Guest | None:
         with closing(Door(listener, bytes.fromhex(job["key"]), job["name"], lambda _: None)) as door:
-            while self._control not in select.select([door, self._control], [], [])[0]:
+            while self._wait_for(door.fileno()):
                 if guests := door.pump():
                     return guests[0]
         return None
@@ -91,7 +98,7 @@ class _Process:
         while True:
             while self._windows.poll():
                 self._stage.present()
-            if self._control in select.select([self._windows, self._control], [], [])[0]:
+            if not self._wait_for(self._windows.fileno()):
                 return
 
 

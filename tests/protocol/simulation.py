@@ -1,0 +1,192 @@
+"""A Sender and its Receivers, joined by an imaginary network and an imaginary clock."""
+
+import heapq
+import itertools
+import json
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from glwall.protocol.blocks import BARRIER, Message, StreamKey
+from glwall.protocol.channel import Channel
+from glwall.protocol.datagrams import Layout
+from glwall.protocol.endpoint import Multicast
+from glwall.protocol.messages import Group, Kind
+from glwall.protocol.receiver import Receiver
+from glwall.protocol.sender import Peer, Sender
+
+LATENCY = 0.0001
+DEFAULT_BUFFER = 2 * 212_992
+
+
+@dataclass
+class Link:
+    """The way to one node. Only datagrams suffer."""
+
+    loss: float = 0.0
+    duplicates: float = 0.0
+    jitter: float = 0.0
+    rate: float = float("inf")  # of a switch port
+    queue_bytes: int = 128 << 10  # of that port
+    tamper: Callable[[bytes], list[bytes]] = lambda datagram: [datagram]
+    frame_seconds: float = 0.0
+    free_at: float = 0.0
+
+
+@dataclass
+class SimulatedNode:
+    link: Link
+    peer: Peer
+    channel: Channel
+    receiver: Receiver
+    drawn: list[Message] = field(default_factory=list)
+    drawn_at: list[float] = field(default_factory=list)
+    shown_at: list[float] = field(default_factory=list)
+    datagrams: list[bytes] = field(default_factory=list)
+    is_busy: bool = False
+    is_alive: bool = True
+
+
+class Simulation:
+    def __init__(
+        self,
+        links: Sequence[Link],
+        seed: int = 0,
+        sync: int = 1,
+        multicast: Multicast = Multicast.AUTO,
+        window: int = DEFAULT_BUFFER,
+        datagram_bytes: int = 1472,
+    ) -> None:
+        self.now = 0.0
+        self.reports: list[str] = []
+        self.multicast_bytes = self.tcp_bytes = 0
+        self._random = random.Random(seed)
+        self._events: list[tuple[float, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+        self._alarms: set[tuple[float, int]] = set()
+        self._script: list[tuple[bytes, bool]] = []
+        self._layout = Layout(datagram_bytes)
+        stream = StreamKey(self._random.randbytes(32), self._random.getrandbits(39) + 1)
+        self.nodes = []
+        for index, link in enumerate(links):
+            secret = self._random.randbytes(64)
+            peer = Peer(f"n{index}", Channel(secret, at_head=True), multicast is not Multicast.OFF)
+            if peer.listens:
+                peer.channel.send(Kind.JOIN, json.dumps(Group("", 0, "", 0, datagram_bytes, window)).encode())
+            channel = Channel(secret, at_head=False)
+            node = SimulatedNode(link, peer, channel, Receiver(channel, stream))
+            node.receiver.take_stream(self._take(peer.channel), 0.0)
+            self.nodes.append(node)
+            self.after(0.5, partial(self._beat, node))
+        peers = [node.peer for node in self.nodes]
+        self.sender = Sender(
+            peers, stream, self._layout, window, multicast=multicast, sync=sync, report=self.reports.append, now=0.0
+        )
+
+    def play(self, payloads: Sequence[bytes], show: bool = True, limit: float = 300.0) -> float:
+        """Runs until every live node has drawn the payloads, and returns how long that took."""
+        began = self.now
+        self._script = [(payload, show) for payload in reversed(payloads)]
+        self._run_head()
+        while self._script or not self.sender.is_drained or any(self._owes_flip(node) for node in self.nodes):
+            self.now, _, action = heapq.heappop(self._events)
+            assert self.now - began < limit, "the show stalled"
+            action()
+        return self.now - began
+
+    def payloads(self, index: int) -> list[bytes]:
+        return [bytes(message.payload) for message in self.nodes[index].drawn]
+
+    def after(self, delay: float, action: Callable[[], None]) -> None:
+        heapq.heappush(self._events, (self.now + max(0.0, delay), next(self._order), action))
+
+    def _alarm(self, at: float, owner: object, action: Callable[[], None]) -> None:
+        if (at, id(owner)) not in self._alarms:
+            self._alarms.add((at, id(owner)))
+            self.after(at - self.now + 1e-9, action)
+
+    def _owes_flip(self, node: SimulatedNode) -> bool:
+        return node.is_alive and node.peer in self.sender.peers and len(node.shown_at) < len(node.drawn)
+
+    @staticmethod
+    def _take(channel: Channel) -> bytes:
+        data = b"".join(channel.outbox)
+        channel.outbox.clear()
+        return data
+
+    def _run_head(self) -> None:
+        sender, window = self.sender, self.sender.window
+        sender.settle(self.now)
+        while self._script and sender.has_room:
+            sender.send(7, *self._script.pop(), self.now)
+        while (ready_at := window.ready_at()) is not None and ready_at <= self.now:
+            self._multicast(bytes(window.next_batch()))
+            window.mark_sent(self.now)
+        sender.speak(self.now)
+        for node in self.nodes:
+            if data := self._take(node.peer.channel):
+                self.tcp_bytes += len(data)
+                self.after(LATENCY, partial(self._run_node, node, data))
+        self._alarm(min(sender.deadline, ready_at or sender.deadline), sender, self._run_head)
+
+    def _multicast(self, batch: bytes) -> None:
+        self.multicast_bytes += len(batch)
+        size = self._layout.datagram_bytes
+        for node, start in itertools.product(self.nodes, range(0, len(batch), size)):
+            link, datagram = node.link, batch[start : start + size]
+            if link.free_at > self.now and (link.free_at - self.now) * link.rate > link.queue_bytes:
+                continue
+            link.free_at = max(link.free_at, self.now) + len(datagram) / link.rate
+            copies = (self._random.random() >= link.loss) + (self._random.random() < link.duplicates)
+            for arrival in link.tamper(datagram) * copies:
+                delay = link.free_at - self.now + LATENCY + link.jitter * self._random.random()
+                self.after(delay, partial(self._arrive, node, arrival))
+
+    def _arrive(self, node: SimulatedNode, datagram: bytes) -> None:
+        if not node.datagrams:
+            self.after(0.00005, partial(self._run_node, node))
+        node.datagrams.append(datagram)
+
+    def _run_node(self, node: SimulatedNode, data: bytes = b"") -> None:
+        if not node.is_alive:
+            return
+        receiver = node.receiver
+        cut = self._random.randint(0, len(data))
+        receiver.take_stream(data[:cut], self.now)
+        receiver.take_stream(data[cut:], self.now)
+        datagrams, node.datagrams = node.datagrams, []
+        if receiver.group is not None:
+            receiver.take_datagrams(datagrams, self.now)
+            receiver.ask_for_holes(self.now)
+            if receiver.deadline is not None:
+                self._alarm(receiver.deadline, node, partial(self._run_node, node))
+        if self._owes_flip(node) and (not node.drawn[-1].flags & BARRIER or receiver.released >= receiver.drawn):
+            node.shown_at.append(self.now)
+        if receiver.messages and not node.is_busy and not self._owes_flip(node):
+            node.is_busy = True
+            self.after(node.link.frame_seconds, partial(self._finish, node))
+        receiver.report()
+        self._speak(node)
+
+    def _finish(self, node: SimulatedNode) -> None:
+        node.is_busy = False
+        node.drawn.append(node.receiver.messages.popleft())
+        node.drawn_at.append(self.now)
+        node.receiver.drawn += 1
+        self._run_node(node)
+
+    def _beat(self, node: SimulatedNode) -> None:
+        if node.is_alive:
+            node.channel.send(Kind.ALIVE)
+            self._speak(node)
+            self.after(0.5, partial(self._beat, node))
+
+    def _speak(self, node: SimulatedNode) -> None:
+        if data := self._take(node.channel):
+            self.after(LATENCY, partial(self._hear, node.peer, data))
+
+    def _hear(self, peer: Peer, data: bytes) -> None:
+        if peer in self.sender.peers:
+            self.sender.take_stream(peer, data, self.now)
+        self._run_head()

@@ -1,0 +1,18 @@
+import pytest
+
+from glwall.protocol.gauge import LinkGauge
+
+
+@pytest.mark.parametrize(
+    ("is_full", "busiest_idle", "expected"),
+    [(True, 0.75, (1e6, 0.75)), (True, 0.0, (None, 0.0)), (False, 0.75, (None, 0.0))],
+    ids=["the link binds", "a renderer binds", "the program binds"],
+)
+def test_only_the_network_counts_as_waiting(is_full, busiest_idle, expected):
+    gauge = LinkGauge(0.0)
+    gauge.end_period({"a": 0.0, "b": 0.0}, 1.0)
+    gauge.take_wait(1.0)
+    gauge.set_full(is_full, 1.0)
+    gauge.count(1_000_000)
+    gauge.end_period({"a": 0.9, "b": busiest_idle}, 2.0)
+    assert (gauge.bytes_per_second, gauge.take_wait(2.0)) == expected

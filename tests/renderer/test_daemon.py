@@ -1,0 +1,270 @@
+"""Real daemons and workers. The head node is this process, on loopback and with TCP alone."""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from PIL import Image
+
+from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast
+from glwall.protocol.head import Head
+from glwall.protocol.keys import generate_key, save_key
+from glwall.renderer.local import LocalNodes
+from glwall.wall.geometry import NodeLayout, Rect
+from tests.support.network import isolated
+
+GLWALL = Path(sys.executable).with_name("glwall")
+KEY = generate_key()
+LAYOUT = NodeLayout((320, 240), (Rect(0, 0, 320, 240),), (None,)).to_json()
+WALL = """
+[grid]
+columns = 1
+rows = 1
+resolution = [320, 240]
+
+[[node]]
+name = "solo"
+address = "127.0.0.1:{port}"
+cells = [[0, 0]]
+"""
+
+
+class Daemon(NamedTuple):
+    process: subprocess.Popen
+    endpoint: Endpoint
+    wall: Path
+
+    def await_line(self, words):
+        assert any(words in line for line in self.process.stderr), f"the daemon ended without saying {words!r}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def children(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def end_within(pidfds, seconds=20):
+    ended = [bool(select.select([fd], [], [], seconds)[0]) for fd in pidfds]
+    for fd in pidfds:
+        os.close(fd)
+    return bool(ended) and all(ended)
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+def connect(*endpoints, key=KEY, report=print, patience=10):
+    return closing(Head(endpoints, key, multicast=Multicast.OFF, report=report, patience=patience))
+
+
+@pytest.fixture
+def start_daemon(tmp_path, spawn):
+    def start(environment=None, wait=True):
+        port, wall = free_port(), tmp_path / "wall.toml"
+        wall.write_text(WALL.format(port=port))
+        process = spawn(
+            [GLWALL, "render", "--wall", wall, "--node", "solo", *([] if environment else ["--headless"])],
+            env={**(environment or os.environ), "GLWALL_KEY_FILE": str(save_key(KEY, tmp_path / "key"))},
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        daemon = Daemon(process, Endpoint("solo", "127.0.0.1", port, LAYOUT), wall)
+        if wait:
+            daemon.await_line("is ready")
+        return daemon
+
+    return start
+
+
+def test_shows_follow_one_another_and_leave_nothing(start_daemon):
+    daemon, reports = start_daemon(), []
+    descriptors = Path(f"/proc/{daemon.process.pid}/fd")
+    for _ in range(4):
+        with connect(daemon.endpoint, report=reports.append) as head:
+            assert head.capabilities.versions["gl"] >= (2, 1)
+            assert head.pictures() == {"solo": []}
+    assert reports == []
+    assert eventually(lambda: len(children(daemon.process.pid)) == 1)
+    assert eventually(lambda: len(list(descriptors.iterdir())) <= 6)
+
+
+def test_refusals_say_why_and_do_no_harm(start_daemon):
+    daemon = start_daemon()
+    with pytest.raises(ConnectError, match=r"node solo at 127\.0\.0\.1:\d+: it has a different key"):
+        connect(daemon.endpoint, key=generate_key())
+    daemon.await_line("different key")
+    with pytest.raises(ConnectError, match="runs as node solo, not other"):
+        connect(daemon.endpoint._replace(name="other"))
+    with pytest.raises(ConnectError, match="malformed layout"):
+        connect(daemon.endpoint._replace(layout="{}"))
+    with connect(daemon.endpoint) as head:
+        with pytest.raises(ConnectError, match=f"busy with a show from {socket.gethostname()}"):
+            connect(daemon.endpoint)
+        assert head.pictures() == {"solo": []}
+
+
+def test_idle_and_mistaken_callers_keep_no_one_out(start_daemon, cleanup):
+    daemon = start_daemon()
+    callers = [cleanup.enter_context(socket.create_connection(daemon.endpoint[1:3])) for _ in range(150)]
+    callers[-1].sendall(b"GET / HTTP/1.1\r\n\r\n")
+    daemon.await_line("not a glwall head node")
+    with connect(daemon.endpoint) as head:
+        assert head.live_nodes == ["solo"]
+
+
+def test_every_missing_node_is_named_with_its_cause():
+    with socket.create_server(("127.0.0.1", 0)) as mute, socket.create_server(("127.0.0.1", 0)) as talker:
+
+        def talk():
+            with talker.accept()[0] as connection:
+                connection.sendall(b"220 mail ready\r\n")
+                connection.recv(100)
+
+        threading.Thread(target=talk, daemon=True).start()
+        ports = {"absent": free_port(), "mute": mute.getsockname()[1], "talker": talker.getsockname()[1]}
+        with pytest.raises(ConnectError) as refusal:
+            connect(*(Endpoint(name, "127.0.0.1", port, LAYOUT) for name, port in ports.items()))
+    absent, silent, stranger = str(refusal.value).splitlines()
+    assert absent.startswith("node absent") and "is `glwall render` running" in absent
+    assert silent.startswith("node mute") and "does not answer as a glwall renderer" in silent
+    assert stranger.startswith("node talker") and "220 mail ready" in stranger
+
+
+def test_a_wall_file_that_disagrees_is_reported_at_both_ends(start_daemon):
+    daemon, reports = start_daemon(), []
+    other = NodeLayout((100, 50), (Rect(0, 0, 100, 50),), (None,))
+    with connect(daemon.endpoint._replace(layout=other.to_json()), report=reports.append):
+        daemon.await_line("screens of 320x240, but the head node's 100x50")
+    assert len(reports) == 1
+    assert reports[0].startswith("node solo: its own wall file")
+
+
+def test_a_crash_takes_only_the_worker(start_daemon):
+    daemon, reports = start_daemon(), []
+    with connect(daemon.endpoint, report=reports.append) as head:
+        for worker in children(daemon.process.pid):
+            os.kill(worker, signal.SIGKILL)
+        assert head.pictures() == {}
+    assert "lost node solo: its renderer was killed by signal 9" in reports[0]
+    with connect(daemon.endpoint) as head:
+        assert head.pictures() == {"solo": []}
+
+
+def test_a_corrupt_payload_ends_the_show_with_its_cause(start_daemon):
+    daemon, reports = start_daemon(), []
+    with connect(daemon.endpoint, report=reports.append) as head:
+        head.send(0, b"\xff" * 99, show=True)
+        head.drain()
+        assert head.live_nodes == []
+    assert reports[0].startswith("lost node solo: ")
+    assert "connection" not in reports[0]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_worker_outlives_the_daemon(start_daemon, stop):
+    daemon = start_daemon()
+    with connect(daemon.endpoint):
+        assert eventually(lambda: len(children(daemon.process.pid)) == 2)
+        workers = [os.pidfd_open(pid) for pid in children(daemon.process.pid)]
+        daemon.process.send_signal(stop)
+        assert daemon.process.wait() == (-stop if stop == signal.SIGKILL else 0)
+        assert end_within(workers)
+
+
+def test_a_daemon_with_no_display_says_so(start_daemon):
+    daemon = start_daemon({name: value for name, value in os.environ.items() if name != "DISPLAY"}, wait=False)
+    daemon.await_line("DISPLAY is not set")
+    assert daemon.process.wait() != 0
+
+
+def test_the_last_frame_stays_until_the_next_show(start_daemon, xvfb, desktop, tmp_path):
+    screen = xvfb(320, 240)
+    daemon = start_daemon(screen.environment())
+    assert screen.screenshot().getbbox() is None
+    subprocess.run(
+        [
+            GLWALL,
+            "run",
+            "--wall",
+            daemon.wall,
+            "--frames",
+            "3",
+            "--screenshot",
+            tmp_path / "last.png",
+            "--",
+            "glxgears",
+        ],
+        env=desktop.environment(GLWALL_KEY_FILE=str(tmp_path / "key")),
+        check=True,
+    )
+    daemon.await_line("is over")
+    last = Image.open(tmp_path / "last.png").convert("RGB")
+    assert last.getbbox() is not None
+    assert eventually(lambda: screen.screenshot().tobytes() == last.tobytes())
+    with connect(daemon.endpoint):
+        assert eventually(lambda: screen.screenshot().getbbox() is None)
+
+
+def test_local_nodes_serve_a_show_and_end_with_it():
+    before = set(children(os.getpid()))
+    with LocalNodes({"a": LAYOUT, "b": LAYOUT}, headless=True) as local:
+        workers = [os.pidfd_open(pid) for pid in set(children(os.getpid())) - before]
+        with connect(*local.endpoints, key=local.key) as head:
+            assert head.pictures() == {"a": [], "b": []}
+    assert end_within(workers)
+
+
+@pytest.mark.parametrize("connects", [False, True])
+def test_local_nodes_die_with_a_killed_launcher(spawn, connects):
+    script = f"""
+from glwall.protocol.head import Head
+from glwall.renderer.local import LocalNodes
+local = LocalNodes({{"a": {LAYOUT!r}}}, headless=True)
+head = {connects} and Head(local.endpoints, local.key, report=print)
+print("started", flush=True)
+input()
+"""
+    launcher = spawn([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert launcher.stdout.readline() == b"started\n"
+    (worker,) = children(launcher.pid)
+    assert os.getpgid(worker) != os.getpgid(launcher.pid)  # out of reach of the terminal's Ctrl-C
+    pidfd = os.pidfd_open(worker)
+    launcher.kill()
+    assert end_within([pidfd])
+
+
+def test_local_nodes_multicast_on_loopback_and_pass_the_barrier():
+    script = f"""
+import json
+from glwall.protocol.endpoint import Multicast
+from glwall.protocol.head import Head
+from glwall.protocol.packing import Codec, Delta, Packer
+from glwall.renderer.local import LocalNodes
+with LocalNodes(dict.fromkeys("abc", {LAYOUT!r}), headless=True) as local:
+    head = Head(local.endpoints, local.key, multicast=Multicast.ON, report=print)
+    packer = Packer(Delta.FULL, Codec.AUTO)
+    for _ in range(20):
+        head.send(0, packer.pack(b"", True), show=True)
+    head.end_source(0)
+    head.drain()
+    print(json.dumps(head.live_nodes))
+"""
+    assert json.loads(subprocess.check_output(isolated(sys.executable, "-c", script))) == ["a", "b", "c"]
