@@ -10,8 +10,8 @@ from glwall.protocol.delta_library import Bytes
 ASSUMED_BYTES_PER_SECOND = 125e6  # until the link has been measured
 CPU_SECONDS_PER_WIRE_BYTE = 5e-9  # to seal, send, receive and open it
 # A second on the link counts for more than a second of CPU: it delays every node, and loss makes it longer.
-LINK_WEIGHT = 4
-BOUND_LINK_WEIGHT = 32  # while frames wait for the link, the CPU is idle anyway
+LINK_WEIGHT = 16
+BOUND_LINK_WEIGHT = 64  # while frames wait for the link, the CPU is idle anyway
 BINDING_WAIT = 0.3e-3  # seconds a frame
 DECOMPRESSION_SHARE = 0.4  # of the time to compress
 LEAST_SAVING = 0.03  # of the bytes, below which compressing is not worth any time
@@ -44,7 +44,7 @@ class _Record:
 
     ratios: dict[Method, float] = field(default_factory=dict)
     seconds_per_byte: dict[Method, float] = field(default_factory=dict)
-    best: Method = Method.STORED
+    best: Method | None = None
     interval: int = 1
     uses_left: int = 0
     bytes_left: int = 0
@@ -78,7 +78,7 @@ class CodecChooser:
         record.uses_left -= 1
         record.bytes_left -= size
         tried = self._try_all(record, data) if record.uses_left <= 0 or record.bytes_left <= 0 else {}
-        if record.best is Method.STORED:
+        if record.best is None or record.best is Method.STORED:
             return Method.STORED, data
         packed = tried.get(record.best) or self._candidates[record.best].compress(data)
         if len(packed) >= size:
@@ -101,6 +101,6 @@ class CodecChooser:
             record.seconds_per_byte[method] = min(seconds, before + (seconds - before) / 4)
 
         best = record.cheapest(self._price)
-        record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if best is record.best else 2
+        record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if best is record.best else 1
         record.best, record.uses_left, record.bytes_left = best, record.interval, MOST_BYTES_BETWEEN_TRIALS
         return results if len(sample) == len(data) else {}

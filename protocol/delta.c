@@ -49,8 +49,11 @@ static void keep_calls(History *history, uint32_t words, bool ends_frame)
     Frames *frames = &history->frames;
     frames->current_words = smaller(frames->current_words + words, FRAME_WORDS);
     if (!ends_frame) return;
-    *frames = (Frames){.current = frames->previous, .previous = frames->current, .previous_words = frames->current_words};
+    *frames = (Frames){
+        .current = frames->previous, .previous = frames->current, .previous_words = frames->current_words};
     history->call_index.bits = 0;
+    history->array_index.frame_length = history->arrays.count - history->array_index.frame_start;
+    history->array_index.frame_start = history->arrays.count;
 }
 
 static inline Piece piece_of(const uint32_t *record)
@@ -86,7 +89,8 @@ static uint32_t words_before_array(const uint32_t *words, uint32_t count, uint32
             continue;
         Words4 places = {0};
 #pragma GCC unroll 4
-        for (unsigned i = 0; i < 16; i += 4) places |= (Words4)(like_array_headers(block + i) != 0) & (Words4){1, 2, 4, 8} << i;
+        for (unsigned i = 0; i < 16; i += 4)
+            places |= (Words4)(like_array_headers(block + i) != 0) & (Words4){1, 2, 4, 8} << i;
         for (uint32_t hits = places[0] | places[1] | places[2] | places[3]; hits; hits &= hits - 1) {
             uint32_t hit = at + __builtin_ctz(hits);
             if (is_array(words + hit, room - hit)) return hit;

@@ -34,7 +34,7 @@ enum {
     LANE_COUNT,
 };
 
-// The encoder writes at `at`, and never checks `end`: a lane has room for the worst chunk. The decoder reads up to `end`.
+// The encoder writes at `at`, and ignores `end`: a lane has room for the worst chunk. The decoder reads up to `end`.
 typedef struct {
     uint8_t *at, *end;
     bool overrun;
@@ -73,6 +73,7 @@ typedef struct {
     struct {
         uint32_t shape, older;
     } chain[RECENT_ARRAYS];
+    uint32_t frame_start, frame_length; // in arrays: where this frame began, and how long the last one was
 } ArrayIndex;
 
 // How the numbers of an array are predicted. With both flags, the neighbour's change since the partner is the guess.

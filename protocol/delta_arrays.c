@@ -7,11 +7,12 @@ enum {
     SHORTEST_RUN = 8,
     KEY_WORDS = 4,
     ANCHOR_RARITY = 32, // one element in this many, chosen by its content, is indexed and looked up
-    SUCCESSORS = 8,    // arrays after the last partner that are tried first
-    CHAIN_DEPTH = 4,   // other arrays of the same shape that are tried
-    GOOD_PERCENT = 60, // of the plain cost: a partner that does as well ends the search
-    NO_PARTNER = UINT32_MAX,
+    SUCCESSORS = 8,     // arrays after a likely place that are searched for the right shape
+    CHAIN_DEPTH = 4,    // other arrays of the same shape that are tried
+    GOOD_PERCENT = 60,  // of the plain cost: a partner that does as well ends the search
 };
+
+static const uint32_t NO_PARTNER = UINT32_MAX;
 
 typedef struct {
     uint32_t at, source, words; // `at` counts from the array's start, `source` from the ring's
@@ -49,6 +50,8 @@ static inline uint64_t key_of(const uint32_t *words)
     const WordPair *pairs = (const WordPair *)words;
     return (pairs[0] + pairs[1] * 0x2545f4914f6cdd1d) * 0x9e3779b97f4a7c15;
 }
+
+_Static_assert((RING_WORDS & (RING_WORDS - 1)) == 0, "positions wrap, and share a word with a tag");
 
 // An entry keeps some bits of its key beside the position, which spares most false matches a visit to the ring.
 static inline uint32_t swap_anchor(ArrayIndex *index, uint64_t key, uint32_t position)
@@ -111,20 +114,34 @@ static void consider(Choice *best, const Arrays *arrays, Layout layout, Extent a
 static inline uint32_t shape_of(Piece piece) { return piece.bytes << 12 ^ piece.element << 4 ^ piece.kind; }
 static inline uint32_t shape_slot(uint32_t shape) { return shape * 0x9e3779b1 >> (32 - SHAPE_BITS); }
 
-// Programs draw in much the same order each frame, so the likeliest partner follows the last one.
+static uint32_t next_of_shape(const ArrayIndex *index, uint32_t first, uint32_t shape)
+{
+    for (uint32_t number = first; number - first < SUCCESSORS; number++)
+        if (index->chain[number % RECENT_ARRAYS].shape == shape) return number;
+    return NO_PARTNER;
+}
+
+static inline bool is_good(Choice choice)
+{
+    return choice.predictor & FROM_PARTNER && choice.cost <= choice.plain * GOOD_PERCENT / 100;
+}
+
+// Programs draw in much the same order each frame. So the likeliest partner follows the last one, and the next
+// likeliest had this place in the last frame. The newest arrays of the same shape come after those.
 static Choice choose_predictor(const Arrays *arrays, const ArrayIndex *index, Layout layout, Extent array,
                                uint32_t shape)
 {
     Choice best = {0, UINT_MAX, 0, NO_PARTNER};
-    uint32_t successor = NO_PARTNER;
-    for (uint32_t step = 1; step <= SUCCESSORS && successor == NO_PARTNER; step++)
-        if (index->chain[(arrays->last_partner + step) % RECENT_ARRAYS].shape == shape)
-            successor = arrays->last_partner + step;
+    uint32_t successor = next_of_shape(index, arrays->last_partner + 1, shape);
     if (successor != NO_PARTNER) consider(&best, arrays, layout, array, successor);
+    if (is_good(best)) return best;
+
+    uint32_t in_place = next_of_shape(index, arrays->count - index->frame_length, shape);
+    if (in_place != NO_PARTNER && in_place != successor) consider(&best, arrays, layout, array, in_place);
 
     uint32_t number = index->newest[shape_slot(shape)];
-    for (unsigned depth = 0; depth < CHAIN_DEPTH && !(best.predictor & FROM_PARTNER && best.cost <= best.plain * GOOD_PERCENT / 100); depth++) {
-        if (number != successor && index->chain[number % RECENT_ARRAYS].shape == shape)
+    for (unsigned depth = 0; depth < CHAIN_DEPTH && !is_good(best); depth++) {
+        if (number != successor && number != in_place && index->chain[number % RECENT_ARRAYS].shape == shape)
             consider(&best, arrays, layout, array, number);
         number = index->chain[number % RECENT_ARRAYS].older;
     }

@@ -40,7 +40,10 @@ static void NAMED(add_neighbours)(Number *array, size_t stride, size_t from, siz
     for (size_t i = from > stride ? from : stride; i < to; i++) array[i] += array[i - stride];
 }
 
-static inline unsigned NAMED(bits)(Number difference) { return 63 - __builtin_clzll(2ull * NAMED(fold)(difference) + 1); }
+static inline unsigned NAMED(bits)(Number difference)
+{
+    return 63 - __builtin_clzll(2ull * NAMED(fold)(difference) + 1);
+}
 
 // Adds up the bits that each predictor leaves in `samples` numbers. The step is odd, so as to meet every component.
 static void NAMED(sample)(const Number *array, const Number *partner, size_t stride, size_t count, size_t samples,

@@ -1,0 +1,82 @@
+"""The choice of codec follows the link and the data. A made-up clock charges each codec a fixed time a byte."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glwall.protocol.codec_choice import MOST_USES_BETWEEN_TRIALS, CodecChooser, LinkPrice
+from glwall.protocol.codecs import COMPRESSORS, Method
+from glwall.protocol.packing import BLOCK, Codec, Delta, Packer
+
+# Skewed bytes: an entropy coder gains more from them than narrowing does.
+RESIDUALS = memoryview(bytes(random.Random(1).choices(range(16), [2**-i + 0.01 for i in range(16)], k=20_000)))
+NOISE = memoryview(random.Random(2).randbytes(20_000))
+
+
+class Metered:
+    def __init__(self, method, seconds_per_byte):
+        self._compressor, self._seconds_per_byte, self.seconds = COMPRESSORS[method](), seconds_per_byte, 0
+
+    def compress(self, data):
+        self.seconds += len(data) * self._seconds_per_byte
+        return self._compressor.compress(data)
+
+
+def chooser_and_clock(slowness=1):
+    costs = {Method.NARROW: 0.5e-9, Method.ZSTD: 20e-9}
+    candidates = {method: Metered(method, cost * slowness) for method, cost in costs.items()}
+
+    def clock():
+        return sum(candidate.seconds for candidate in candidates.values())
+
+    return CodecChooser(candidates, clock), clock
+
+
+def price(rate, waited=0.0):
+    link = LinkPrice()
+    for _ in range(50):
+        link.observe(rate, waited)
+    return link.seconds_per_byte
+
+
+@pytest.mark.parametrize(
+    ("rate", "waited", "slowness", "method"),
+    [
+        (12.5e6, 0, 1, Method.ZSTD),
+        (125e6, 0, 1, Method.NARROW),
+        (125e6, 0.005, 1, Method.ZSTD),
+        (125e6, 0, 0.1, Method.ZSTD),
+        (5e9, 0, 1, Method.NARROW),
+        (5e9, 0, 20, Method.STORED),
+    ],
+)
+def test_the_choice_follows_what_binds(rate, waited, slowness, method):
+    chooser, _ = chooser_and_clock(slowness)
+    chooser.compress(0, RESIDUALS)
+    chooser.compress(0, RESIDUALS)
+    chooser.set_price(price(rate, waited))
+    assert chooser.compress(0, RESIDUALS)[0] is method
+
+
+def test_noise_is_soon_left_alone_and_a_change_is_noticed():
+    chooser, clock = chooser_and_clock()
+    assert chooser.compress(0, NOISE)[0] is Method.STORED
+    one_trial = clock()
+    assert {chooser.compress(0, NOISE)[0] for _ in range(300)} == {Method.STORED}
+    assert clock() < 10 * one_trial
+    assert chooser.compress(1, RESIDUALS)[0] is Method.ZSTD
+    assert [chooser.compress(0, RESIDUALS)[0] for _ in range(MOST_USES_BETWEEN_TRIALS)][-1] is Method.ZSTD
+
+
+def test_auto_uses_only_allowed_codecs():
+    payload = Packer(Delta.OFF, Codec.AUTO, allowed=[Codec.LZ4]).pack(bytes(range(256)) * 400, True)
+    assert BLOCK.unpack_from(payload, 1)[0] == Method.LZ4
+
+
+@given(st.lists(st.lists(st.integers(0, 255) | st.sampled_from([0, 0, 1]), max_size=40), min_size=1), st.integers(0, 8))
+def test_narrowing_is_lossless(runs, shift):
+    data = b"\1" + bytes(value >> shift for run in runs for value in run)
+    narrow = COMPRESSORS[Method.NARROW]()
+    assert narrow.decompress(memoryview(narrow.compress(memoryview(data))), len(data)) == data
