@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from tests.support.network import Lan, open_lan
 from tests.support.processes import running
+from tests.support.scenes import Studio
 from tests.support.xserver import XServer, open_xserver
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,3 +47,9 @@ def desktop() -> Iterator[XServer]:
     """An X screen shared by the tests of one pytest worker."""
     with open_xserver(1920, 1200) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def studio(tmp_path_factory: pytest.TempPathFactory, desktop: XServer) -> Studio:
+    """Builds and runs the programs in tests/scenes."""
+    return Studio(tmp_path_factory.mktemp("scenes"), desktop)

@@ -1,0 +1,108 @@
+"""Scenes on a local wall show what they show natively."""
+
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support.grids import ODD_GRID, Grid
+from tests.support.pictures import assert_matches, screen_mask
+from tests.support.scenes import FRAMES, Scene, all_scenes, run_checked
+
+SUPPORTED_NEEDS = {"gl21"}
+SCENES = [scene for scene in all_scenes() if scene.setting("needs") in SUPPORTED_NEEDS]
+
+# It draws the unit square whatever the window's shape, so a native run of any size is its reference.
+SHAPELESS = Scene("dlopen_dlsym_libgl")
+
+SWITCHES = {
+    "GLWALL_DELTA": ["full", "repeat", "off"],
+    "GLWALL_COMPRESS": ["auto", "zstd", "lz4", "lzo", "zlib", "off"],
+    "GLWALL_MULTICAST": ["auto", "on", "off"],
+    "GLWALL_BEZEL": ["on"],  # off changes the canvas, and has a test of its own
+    "GLWALL_SYNC": ["1", "3", "0"],
+    "GLWALL_FIT": ["contain", "cover", "stretch", "native"],
+}
+
+
+@pytest.fixture
+def show(studio, tmp_path):
+    def on_grid(scene, grid, window, *options, **switches):
+        return studio.on_wall(
+            scene, window, tmp_path / "wall.png", "--wall", grid.write(tmp_path), *options, **switches
+        )
+
+    return on_grid
+
+
+@pytest.mark.parametrize("scene", SCENES, ids=str)
+def test_scene_matches_on_a_wall_with_bezels(studio, show, tmp_path, scene):
+    picture = show(scene, ODD_GRID, ODD_GRID.canvas, "--stats", tmp_path / "stats.json")
+    assert_matches(picture, studio.native(scene, ODD_GRID.canvas), tmp_path, ODD_GRID.screens)
+    assert not np.asarray(picture)[~screen_mask(picture.size, ODD_GRID.screens)].any(), "the bezels are not black"
+    stats = json.loads((tmp_path / "stats.json").read_text())
+    assert stats["unsupported"] == {}
+    assert stats["frames"] >= FRAMES
+
+
+@pytest.mark.parametrize("name", ["wide_points_lines", "window_resize"])
+def test_the_default_wall_is_the_window(studio, tmp_path, name):
+    picture = studio.on_wall(Scene(name), (301, 223), tmp_path / "wall.png")
+    assert_matches(picture, studio.native(Scene(name), (301, 223)), tmp_path)
+
+
+@pytest.mark.parametrize(("switch", "value"), [(name, value) for name in SWITCHES for value in SWITCHES[name]])
+def test_no_switch_changes_the_picture(studio, show, tmp_path, switch, value):
+    scene = Scene("client_arrays_interleaved")
+    picture = show(scene, ODD_GRID, ODD_GRID.canvas, **{switch: value})
+    assert_matches(picture, studio.native(scene, ODD_GRID.canvas), tmp_path, ODD_GRID.screens)
+
+
+def test_without_bezels_no_pixel_is_hidden(studio, show, tmp_path):
+    scene, canvas = Scene("raster_pos_bitmap_text"), replace(ODD_GRID, bezel=(0, 0)).canvas
+    assert_matches(show(scene, ODD_GRID, canvas, GLWALL_BEZEL="off"), studio.native(scene, canvas), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("fit", "window", "drawn", "corner"),
+    [
+        ("contain", (100, 100), (319, 319), (57, 0)),
+        ("contain", (433, 101), (433, 101), (0, 109)),
+        ("cover", (100, 100), (433, 433), (0, -57)),
+        ("stretch", (100, 100), (433, 319), (0, 0)),
+        ("native", (100, 100), (433, 319), (0, 0)),
+        ("contain", (866, 638), (433, 319), (0, 0)),
+    ],
+)
+def test_fit_places_the_window_on_the_canvas(studio, show, tmp_path, fit, window, drawn, corner):
+    expected = Image.new("RGB", ODD_GRID.canvas)
+    expected.paste(studio.native(SHAPELESS, drawn), corner)
+    assert_matches(show(SHAPELESS, ODD_GRID, window, GLWALL_FIT=fit), expected, tmp_path, ODD_GRID.screens)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["array_element_display_list", "display_list_textures", "immediate_lit_geometry", "pixel_sizes_in_proportion"],
+)
+def test_a_small_window_is_drawn_at_the_walls_resolution(studio, show, tmp_path, name):
+    grid = Grid(resolution=(237, 177), bezel=(6, 6))
+    assert_matches(show(Scene(name), grid, (160, 120)), studio.native(Scene(name), (480, 360)), tmp_path, grid.screens)
+
+
+ROW = tuple((column, 0) for column in range(4))
+
+
+@pytest.mark.parametrize("nodes", [(ROW,), (ROW[:2], ROW[2:])], ids=["one node", "two nodes"])
+def test_a_canvas_wider_than_the_largest_viewport(studio, show, tmp_path, nodes):
+    grid = Grid(resolution=(4500, 96), bezel=(0, 0), nodes=nodes)
+    limits = run_checked(["glxinfo", "-l"], studio.desktop.environment()).stdout
+    assert grid.canvas[0] > int(re.findall(r"GL_MAX_VIEWPORT_DIMS = (\d+)", limits)[0])
+
+    picture = show(SHAPELESS, grid, (300, 96), GLWALL_FIT="stretch")
+    assert picture.size == grid.canvas
+    # No native window can be that wide, but every third column has its centre where one a third as wide has.
+    thinned = Image.fromarray(np.asarray(picture)[:, 1::3])
+    assert_matches(thinned, studio.native(SHAPELESS, thinned.size), tmp_path)

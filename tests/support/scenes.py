@@ -1,0 +1,82 @@
+"""Builds the programs in tests/scenes, and runs them natively and on a local wall."""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image
+
+from tests.support.network import Word, isolated
+from tests.support.xserver import XServer
+
+SOURCES = Path(__file__).parents[1] / "scenes"
+GLWALL = Path(sys.executable).with_name("glwall")
+FRAMES = 5
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    defines: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "-".join((self.name, *self.defines))
+
+    @property
+    def source(self) -> Path:
+        return SOURCES / f"{self.name}.c"
+
+    def setting(self, key: str) -> str:
+        """The value of the source's `// key:` line."""
+        return re.findall(rf"^// {key}: (.*)$", self.source.read_text(), re.MULTILINE)[0]
+
+
+def all_scenes() -> list[Scene]:
+    return [
+        *(Scene(path.stem) for path in sorted(SOURCES.glob("*.c"))),
+        Scene("single_buffered_front", ("FLUSH_ONLY",)),
+    ]
+
+
+def run_checked(command: list[str], environment: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 0, f"{' '.join(command)} exited with {result.returncode}:\n{result.stderr}"
+    return result
+
+
+class Studio:
+    """Builds each scene, and draws each reference picture, once."""
+
+    def __init__(self, folder: Path, desktop: XServer) -> None:
+        self._folder = folder
+        self.desktop = desktop
+
+    def command(self, scene: Scene, size: Size, frames: int = FRAMES) -> list[str]:
+        program = self._folder / str(scene)
+        if not program.exists():
+            defines = [f"-D{name}" for name in scene.defines]
+            subprocess.run(
+                ["cc", "-O1", *defines, scene.source, "-o", program, *scene.setting("link").split()], check=True
+            )
+        return [str(program), *map(str, (*size, frames))]
+
+    def native(self, scene: Scene, size: Size, frames: int = FRAMES) -> Image.Image:
+        path = self._folder / f"{scene}-{size[0]}x{size[1]}-{frames}.ppm"
+        if not path.exists():
+            run_checked([*self.command(scene, size, frames), str(path)], self.desktop.environment())
+        return load_picture(path)
+
+    def on_wall(self, scene: Scene, size: Size, screenshot: Path, *options: Word, **switches: str) -> Image.Image:
+        """Runs the scene on a local, headless wall, and returns the wall's last frame."""
+        glwall = isolated(GLWALL, "run", "--local", "--headless", "--screenshot", screenshot, *options)
+        run_checked([*glwall, "--", *self.command(scene, size)], self.desktop.environment(**switches))
+        return load_picture(screenshot)
+
+
+def load_picture(path: Path) -> Image.Image:
+    with Image.open(path) as picture:
+        return picture.convert("RGB")
