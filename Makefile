@@ -1,0 +1,80 @@
+# make        installs what development needs, and builds
+# make demo   shows glxgears on a local wall; with no display, saves a picture of it
+# make lint   checks style and types
+# make test   all checks and tests; the tests make network namespaces, so they need root
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO_PICTURE := build/demo.png
+PYTEST_FLAGS ?= -n 2
+
+# Debian 12 packages.
+BUILD_PACKAGES := gcc libc6-dev make libx11-dev libxcb1-dev python3-dev python3-venv
+RUN_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libopengl0 libxrandr2 libxxhash0
+DEMO_PACKAGES := mesa-utils $(if $(DISPLAY),,xauth xvfb)
+LZO_PACKAGES := liblzo2-dev
+TEST_PACKAGES := ethtool git iproute2 libegl-dev libgl-dev libgles-dev libglu1-mesa libglx-dev libopengl-dev \
+	mesa-utils nftables x11-utils xauth xdotool xvfb
+
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+SOURCE_FOLDERS := capture cli protocol renderer wall
+NATIVE = $(MAKE) --no-print-directory -f native.mk -j$(shell nproc) PYTHON=$(BIN)/python
+BUILD_REQUIREMENTS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])
+
+# Installs those of the packages $(1) that are missing.
+define install_packages
+@missing=$$(for name in $(1); do \
+	dpkg-query -W -f='$${Status}\n' $$name 2>/dev/null | grep -q 'ok installed' || echo $$name; done); \
+if [ -n "$$missing" ]; then \
+	echo Installing $$missing && $(SUDO) apt-get update -qq && \
+	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; \
+fi
+endef
+
+all: .venv/.development
+	$(NATIVE) WERROR=-Werror
+
+demo: .venv/.product | demo-packages
+	$(NATIVE)
+ifdef DISPLAY
+	$(BIN)/glwall run --wall wall_configs/demo.toml --local -- glxgears
+else
+	xvfb-run -a $(BIN)/glwall run --wall wall_configs/demo.toml --local --headless --frames 30 \
+		--screenshot $(DEMO_PICTURE) -- glxgears
+	@echo "There is no display, so the wall's picture is in $(DEMO_PICTURE)"
+endif
+
+# mypy cannot follow the package's mapping of folders, so it reads them through links named as they install.
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p build/typed/glwall && ln -sfn $(addprefix ../../../,$(SOURCE_FOLDERS)) build/typed/glwall
+	MYPYPATH=build/typed $(BIN)/mypy -p glwall -p glapi -m setup
+
+test: all lint
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+clean:
+	rm -rf build dist $(addsuffix /*.so,$(SOURCE_FOLDERS))
+
+product-packages:
+	$(call install_packages,$(BUILD_PACKAGES) $(RUN_PACKAGES))
+
+demo-packages:
+	$(call install_packages,$(DEMO_PACKAGES))
+
+development-packages:
+	$(call install_packages,$(BUILD_PACKAGES) $(RUN_PACKAGES) $(LZO_PACKAGES) $(TEST_PACKAGES))
+
+# pip builds the libraries as it installs; the build's requirements stay in .venv for the builds after that.
+.venv/.product: pyproject.toml | product-packages
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e . $$($(BIN)/python -c '$(BUILD_REQUIREMENTS)')
+	@touch $@
+
+.venv/.development: pyproject.toml | development-packages
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	WERROR=-Werror $(BIN)/pip install -q -e '.[dev,lzo]'
+	@touch $@ .venv/.product
+
+.PHONY: all demo lint test clean product-packages demo-packages development-packages
+.NOTPARALLEL:
