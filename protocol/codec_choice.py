@@ -10,8 +10,8 @@ from glwall.protocol.delta_library import Bytes
 ASSUMED_BYTES_PER_SECOND = 125e6  # until the link has been measured
 CPU_SECONDS_PER_WIRE_BYTE = 5e-9  # to seal, send, receive and open it
 # A second on the link counts for more than a second of CPU: it delays every node, and loss makes it longer.
-LINK_WEIGHT = 16
-BOUND_LINK_WEIGHT = 64  # while frames wait for the link, the CPU is idle anyway
+LINK_WEIGHT = 12
+BOUND_LINK_WEIGHT = 48  # while frames wait for the link, the CPU is idle anyway
 BINDING_WAIT = 0.3e-3  # seconds a frame
 DECOMPRESSION_SHARE = 0.4  # of the time to compress
 LEAST_SAVING = 0.03  # of the bytes, below which compressing is not worth any time
