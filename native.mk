@@ -9,15 +9,38 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -fPIC -fvisibility=hidden -fno-strict-a
 LINK = mkdir -p $(@D) && $(CC) -shared -Wl,-z,defs -Wl,-Bsymbolic $(LDFLAGS) $^ -o $@.new $(1) && mv $@.new $@
 objects = $(patsubst %.c,$(WORK)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-all: delta
+SHARED := $(call objects,glapi)
+
+all: delta shim replay
 delta: $(OUT)/protocol/libglwall_delta.so
+shim: $(OUT)/capture/libglwall_shim.so
+replay: $(OUT)/renderer/libglwall_replay.so $(OUT)/protocol/stream_layout.txt
 
 $(OUT)/protocol/libglwall_delta.so: $(call objects,protocol)
 	$(call LINK)
+
+$(OUT)/capture/libglwall_shim.so: $(WORK)/encoder.o $(call objects,capture) $(SHARED)
+	$(call LINK,-ldl -pthread)
+
+$(OUT)/renderer/libglwall_replay.so: $(WORK)/decoder.o $(call objects,renderer) $(SHARED)
+	$(call LINK,-ldl -lm)
+
+$(OUT)/protocol/stream_layout.txt: $(WORK)/generated
+	mkdir -p $(@D) && cp $(WORK)/stream_layout.txt $@
+
+# The generator reads the C to see which commands have functions of their own.
+$(WORK)/generated: $(wildcard glapi/*.py glapi/*.xml capture/*.c renderer/*.c) glapi/records.h protocol/stream.h
+	$(PYTHON) -m glapi $(WORK) && touch $@
+
+$(addprefix $(WORK)/,encoder.c decoder.c gl_api.h commands.h window_system.h): $(WORK)/generated ;
+$(call objects,capture renderer) $(SHARED): | $(WORK)/generated
 
 $(WORK)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE)
 
--include $(wildcard $(WORK)/*/*.d)
-.PHONY: all delta
+$(WORK)/encoder.o $(WORK)/decoder.o: %.o: %.c
+	$(COMPILE) -g1
+
+-include $(wildcard $(WORK)/*.d $(WORK)/*/*.d)
+.PHONY: all delta shim replay

@@ -1,0 +1,55 @@
+// Remembers, by hash, which arrays the renderers hold in their cache. The bytes themselves are not kept here.
+#include "capture/shim.h"
+
+#include <sys/mman.h>
+
+enum { BUCKETS = 1 << 16, LAP = CACHE_BYTES / CACHE_UNIT };
+
+typedef struct {
+    uint64_t low, high;
+} Hash;
+
+typedef struct {
+    Hash hash;
+    uint64_t position, bytes;
+} Entry;
+
+static Entry (*table)[2]; // a bucket is one cache line
+static Hash (*hash_of)(const void *data, size_t bytes);
+static uint64_t head, kept_in_call;
+
+void cache_open(void)
+{
+    if (table) munmap(table, BUCKETS * sizeof *table); // inherited through fork
+    table = NULL, head = 0;
+    hash_of = library_function("libxxhash.so.0", "XXH3_128bits_dispatch"); // chooses its SIMD at run time
+    if (!hash_of) hash_of = library_function("libxxhash.so.0", "XXH3_128bits");
+    if (!hash_of) return unsupported("the array cache, as libxxhash.so.0 is not installed on the head node");
+    void *memory = mmap(NULL, BUCKETS * sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) return;
+    madvise(memory, BUCKETS * sizeof *table, MADV_HUGEPAGE);
+    table = memory;
+}
+
+void cache_end_call(void) { kept_in_call = 0; }
+
+// A plain hit is at most half a lap old and one call adds at most a quarter, so the arrays of one call never
+// overwrite each other, even with the space that is skipped at the arena's end.
+CacheVerdict cache_find(Array array, uint32_t *position)
+{
+    if (!table || array.bytes > CACHE_LARGEST) return CACHE_PASS;
+    Hash hash = hash_of(array.data, array.bytes);
+    Entry *bucket = table[hash.low % BUCKETS], *entry = &bucket[bucket[1].position < bucket[0].position || !bucket[1].bytes];
+    CacheVerdict verdict = CACHE_KEEP;
+    for (Entry *known = bucket; known < bucket + 2; known++) {
+        if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array.bytes) continue;
+        *position = known->position % LAP;
+        if (head - known->position <= LAP / 2) return CACHE_HIT;
+        if (head - known->position <= LAP) verdict = CACHE_RENEW;
+        entry = known;
+    }
+    if (kept_in_call + array.bytes + CACHE_UNIT > CACHE_LARGEST) return CACHE_PASS;
+    kept_in_call += array.bytes + CACHE_UNIT;
+    *entry = (Entry){hash, cache_place(&head, array.bytes), array.bytes};
+    return verdict;
+}

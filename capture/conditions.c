@@ -1,0 +1,24 @@
+// Modes in which drawing depends on something that only the shadow knows.
+#include "capture/shim.h"
+
+GLint capture_glRenderMode(GLenum mode)
+{
+    GLint result = gl.RenderMode(mode);
+    record_wallRenderMode(get_integer(GL_RENDER_MODE) == GL_RENDER);
+    return result;
+}
+
+// A renderer's own query would count only its tile.
+void capture_glBeginConditionalRender(GLuint id, GLenum mode)
+{
+    if (compiling_list()) {
+        unsupported("glBeginConditionalRender in a display list");
+    } else if (gl.IsQuery(id) && mode >= GL_QUERY_WAIT && mode <= GL_QUERY_BY_REGION_NO_WAIT_INVERTED) {
+        GLuint result = 1, buffer = bound_buffer(GL_QUERY_BUFFER);
+        if (buffer) gl.BindBuffer(GL_QUERY_BUFFER, 0);
+        gl.GetQueryObjectuiv(id, GL_QUERY_RESULT, &result);
+        if (buffer) gl.BindBuffer(GL_QUERY_BUFFER, buffer);
+        record_wallBeginCondition((result != 0) != (mode >= GL_QUERY_WAIT_INVERTED));
+    }
+    gl.BeginConditionalRender(id, mode);
+}

@@ -1,0 +1,183 @@
+// The program's contexts, whichever window system made them.
+#include "capture/shim.h"
+
+#include <pthread.h>
+
+static Map contexts; // by the window system's handle
+static GLuint last_id;
+
+// The child may make contexts of its own; its parent's are of no use to it.
+static void after_fork(void)
+{
+    stream_after_fork();
+    link_after_fork();
+    surfaces_after_fork();
+    contexts = (Map){0};
+}
+
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
+
+static void release(Context *context)
+{
+    Group *group = context->group;
+    begin_direct();
+    if (context->started) record_wallDestroy(DESTROY_CONTEXT, context->id);
+    if (!--group->contexts) {
+        record_wallDestroy(DESTROY_GROUP, group->id);
+        forget_mappings(group);
+        free(group);
+    }
+    end_direct();
+    stream_forget(context);
+    answers_free(context);
+    Buffer *buffers[] = {&context->gathered, &context->indices, &context->ranges, &context->pixels};
+    for (size_t i = 0; i < COUNT(buffers); i++) buffer_free(buffers[i]);
+    free(context);
+}
+
+void context_destroyed(void *handle)
+{
+    stream_lock();
+    Context *context = (Context *)map_remove(&contexts, (uintptr_t)handle);
+    if (context && context->is_current) context->is_doomed = true;
+    else if (context) release(context);
+    stream_unlock();
+}
+
+void context_created(void *handle, void *shared)
+{
+    if (!handle) return;
+    stream_lock();
+    context_destroyed(handle); // closing a display destroys contexts unannounced, and their handles come round again
+    Context *sharer = (Context *)map_get(&contexts, (uintptr_t)shared), *context = NULL;
+    Group *group = sharer ? sharer->group : link_open() ? calloc(1, sizeof *group) : NULL;
+    if (group && (context = calloc(1, sizeof *context))) {
+        context->id = ++last_id;
+        context->group = group;
+        if (!group->contexts++) group->id = context->id;
+        map_set(&contexts, (uintptr_t)handle, (uintptr_t)context);
+    }
+    stream_unlock();
+}
+
+bool wall_offers(Api api, int version)
+{
+    stream_lock();
+    bool offered = !link_open() || version <= wall_version(api);
+    stream_unlock();
+    return offered;
+}
+
+static Api current_api(void)
+{
+    const char *text = (const char *)gl.GetString(GL_VERSION);
+    int version = driver_version();
+    if (text && !strncmp(text, "OpenGL ES", 9)) return API_ES;
+    if (version >= 32) return get_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT ? API_CORE : API_COMPATIBILITY;
+    if (version >= 30 && get_integer(GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT) return API_CORE;
+    return version == 31 && !driver_has_extension("GL_ARB_compatibility") ? API_CORE : API_COMPATIBILITY;
+}
+
+static void start(Context *context)
+{
+    Api api = current_api();
+    client_start(&context->client, api);
+    int version = context->client.version;
+    if (api == API_ES && version < 20) unsupported("OpenGL ES 1");
+    context->has_framebuffers = version >= 30 || api == API_ES || driver_has_extension("GL_EXT_framebuffer_object");
+    answers_start(context);
+    note_static_memory();
+    begin_direct();
+    record_wallCreateContext(context->id, context->group->id, api, MIN(version, wall_version(api)));
+    end_direct();
+    context->started = true;
+}
+
+static GLint attachment_value(GLenum attachment, GLenum name)
+{
+    GLint value = GL_NONE;
+    gl.GetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &value);
+    if (value != GL_NONE) gl.GetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, name, &value);
+    return value;
+}
+
+static void read_format(const Context *context, DrawableFormat *format)
+{
+    Api api = context->client.api;
+    bool modern = context->client.version >= 30;
+    GLenum target = modern ? GL_DRAW_FRAMEBUFFER : GL_FRAMEBUFFER;
+    GLuint bound = context->has_framebuffers ? get_integer(GL_FRAMEBUFFER_BINDING) : 0;
+    if (bound) gl.BindFramebuffer(target, 0);
+    format->double_buffered = api == API_ES || get_integer(GL_DOUBLEBUFFER);
+    format->samples = get_integer(GL_SAMPLES);
+    GLenum colour = api == API_ES ? GL_BACK : format->double_buffered ? GL_BACK_LEFT : GL_FRONT_LEFT;
+    format->srgb = modern && attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
+    format->red_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) : get_integer(GL_RED_BITS);
+    format->alpha_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE) : get_integer(GL_ALPHA_BITS);
+    format->depth_bits = modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);
+    format->stencil_bits = modern ? attachment_value(GL_STENCIL, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE) : get_integer(GL_STENCIL_BITS);
+    if (api != API_ES && get_integer(GL_STEREO)) unsupported("the right eye of a stereo window");
+    if (bound) gl.BindFramebuffer(target, bound);
+}
+
+// Tells the renderers if the current drawable's size has changed.
+void follow_surface(void)
+{
+    Context *context = thread.context;
+    if (!context || !context->draw || !memcmp(&context->announced, &context->draw->format, sizeof context->announced)) return;
+    context->announced = context->draw->format;
+    record_wallBindDrawable(context->draw->id, &context->announced);
+}
+
+static void bind_surfaces(Context *context, Surface *draw, Surface *read)
+{
+    bool first = draw && !context->announced.width, changed = draw != context->draw;
+    context->draw = draw, context->read = read;
+    if (draw && draw->measure) draw->measure(draw);
+    if (draw && !draw->format.red_bits) read_format(context, &draw->format);
+    if (draw && read && !read->format.red_bits) { // a context accepts only drawables that are alike
+        DrawableFormat own = read->format;
+        read->format = draw->format;
+        read->format.width = own.width, read->format.height = own.height, read->format.is_window = own.is_window;
+    }
+    if (changed && draw) context->announced.height = -1;
+    if (changed && !draw) record_wallBindDrawable(0, &(DrawableFormat){0});
+    follow_surface();
+    if (first) { // GL has just set both to the drawable's size
+        GLint box[4];
+        gl.GetIntegerv(GL_VIEWPORT, box);
+        record_glViewport(box[0], box[1], box[2], box[3]);
+        gl.GetIntegerv(GL_SCISSOR_BOX, box);
+        record_glScissor(box[0], box[1], box[2], box[3]);
+    }
+}
+
+void context_leaving(void)
+{
+    load_driver();
+    if (thread.context) flushed();
+}
+
+void context_entered(void *handle, Surface *draw, Surface *read)
+{
+    stream_lock();
+    Context *previous = thread.context, *context = (Context *)map_get(&contexts, (uintptr_t)handle);
+    if (handle && !context) {
+        context_created(handle, NULL);
+        context = (Context *)map_get(&contexts, (uintptr_t)handle);
+    }
+    if (context != previous) {
+        publish_unscanned();
+        stream_attach(context);
+        if (previous) previous->is_current = false;
+        if (previous && previous->is_doomed) release(previous);
+    }
+    if (context) {
+        context->is_current = true;
+        if (!context->started) start(context);
+        surfaces_poll();
+        bind_surfaces(context, draw, read);
+    }
+    thread.calls_presented = thread.calls;
+    stream_unlock();
+}

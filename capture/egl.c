@@ -1,0 +1,168 @@
+// The EGL functions that make contexts and surfaces, and end frames.
+#include "capture/shim.h"
+#include "window_system.h"
+
+typedef void *EGLDisplay, *EGLConfig, *EGLContext, *EGLSurface;
+typedef unsigned EGLBoolean;
+typedef int32_t EGLint;
+
+EGLBoolean eglQuerySurface(EGLDisplay display, EGLSurface surface, EGLint name, EGLint *value);
+unsigned eglQueryAPI(void);
+
+static void measure_offscreen(Surface *surface)
+{
+    if (surface->format.width && !surface->format.is_window) return;
+    REAL(eglQuerySurface)(surface->display, (EGLSurface)surface->handle, EGL_WIDTH, &surface->format.width);
+    REAL(eglQuerySurface)(surface->display, (EGLSurface)surface->handle, EGL_HEIGHT, &surface->format.height);
+}
+
+// A window that X does not know, as on Wayland or straight on a GPU's output.
+static void measure_foreign_window(Surface *surface)
+{
+    surface->format.is_window = surface->visible = true;
+    measure_offscreen(surface);
+}
+
+static EGLSurface add_window(EGLDisplay display, EGLSurface surface, uint32_t x_window)
+{
+    if (!surface) return NULL;
+    surfaces_connect(NULL);
+    surface_add(display, (uintptr_t)surface, x_window, measure_foreign_window);
+    return surface;
+}
+
+EXPORT EGLSurface eglCreateWindowSurface(EGLDisplay display, EGLConfig config, uintptr_t window, const EGLint *attributes)
+{
+    return add_window(display, REAL(eglCreateWindowSurface)(display, config, window, attributes), window >> 32 ? 0 : window);
+}
+
+EXPORT EGLSurface eglCreatePlatformWindowSurface(EGLDisplay display, EGLConfig config, uint32_t *window, const intptr_t *attributes)
+{
+    EGLSurface surface = REAL(eglCreatePlatformWindowSurface)(display, config, window, attributes);
+    return add_window(display, surface, surface ? *window : 0);
+}
+
+EXPORT EGLSurface eglCreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, uint32_t *window, const EGLint *attributes)
+{
+    EGLSurface surface = REAL(eglCreatePlatformWindowSurfaceEXT)(display, config, window, attributes);
+    return add_window(display, surface, surface ? *window : 0);
+}
+
+EXPORT EGLBoolean eglDestroySurface(EGLDisplay display, EGLSurface surface)
+{
+    surface_remove((uintptr_t)surface);
+    return REAL(eglDestroySurface)(display, surface);
+}
+
+EXPORT EGLBoolean eglDestroyContext(EGLDisplay display, EGLContext context)
+{
+    context_destroyed(context);
+    return REAL(eglDestroyContext)(display, context);
+}
+
+EXPORT EGLContext eglCreateContext(EGLDisplay display, EGLConfig config, EGLContext shared, const EGLint *attributes)
+{
+    int major = 1, minor = 0, profile = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT;
+    for (const EGLint *at = attributes; at && *at != EGL_NONE; at += 2) {
+        if (*at == EGL_CONTEXT_MAJOR_VERSION) major = at[1];
+        if (*at == EGL_CONTEXT_MINOR_VERSION) minor = at[1];
+        if (*at == EGL_CONTEXT_OPENGL_PROFILE_MASK) profile = at[1];
+    }
+    int version = 10 * major + minor;
+    Api api = REAL(eglQueryAPI)() == EGL_OPENGL_ES_API ? API_ES : desktop_api(version, profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT);
+    // A version that no driver has makes EGL refuse in its own way.
+    static const EGLint impossible[] = {EGL_CONTEXT_MAJOR_VERSION, 99, EGL_NONE};
+    if (!wall_offers(api, version)) attributes = impossible;
+    EGLContext context = REAL(eglCreateContext)(display, config, shared, attributes);
+    context_created(context, shared);
+    return context;
+}
+
+static Surface *surface_of(EGLDisplay display, EGLSurface handle)
+{
+    Surface *surface = surface_find((uintptr_t)handle);
+    return surface || !handle ? surface : surface_add(display, (uintptr_t)handle, 0, measure_offscreen);
+}
+
+EXPORT EGLBoolean eglMakeCurrent(EGLDisplay display, EGLSurface draw, EGLSurface read, EGLContext context)
+{
+    context_leaving();
+    if (!REAL(eglMakeCurrent)(display, draw, read, context)) return false;
+    context_entered(context, surface_of(display, draw), surface_of(display, read));
+    return true;
+}
+
+EXPORT EGLBoolean eglReleaseThread(void)
+{
+    context_leaving();
+    context_entered(NULL, NULL, NULL);
+    return REAL(eglReleaseThread)();
+}
+
+#define SWAP(name, handle, ...) \
+    Surface *surface = surface_find((uintptr_t)handle); \
+    before_swap(surface); \
+    EGLBoolean swapped = REAL(name)(__VA_ARGS__); \
+    if (swapped) after_swap(surface); \
+    return swapped
+
+EXPORT EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface handle) { SWAP(eglSwapBuffers, handle, display, handle); }
+
+EXPORT EGLBoolean eglSwapBuffersWithDamageKHR(EGLDisplay display, EGLSurface handle, const EGLint *boxes, EGLint count)
+{
+    SWAP(eglSwapBuffersWithDamageKHR, handle, display, handle, boxes, count);
+}
+
+EXPORT EGLBoolean eglSwapBuffersWithDamageEXT(EGLDisplay display, EGLSurface handle, const EGLint *boxes, EGLint count)
+{
+    SWAP(eglSwapBuffersWithDamageEXT, handle, display, handle, boxes, count);
+}
+
+EXPORT EGLBoolean eglWaitClient(void)
+{
+    if (thread.context) flushed();
+    return REAL(eglWaitClient)();
+}
+
+EXPORT EGLBoolean eglWaitGL(void)
+{
+    if (thread.context) flushed();
+    return REAL(eglWaitGL)();
+}
+
+EXPORT EGLint eglClientWaitSync(EGLDisplay display, void *sync, EGLint flags, uint64_t timeout)
+{
+    publish();
+    return REAL(eglClientWaitSync)(display, sync, flags, timeout);
+}
+
+EXPORT EGLint eglClientWaitSyncKHR(EGLDisplay display, void *sync, EGLint flags, uint64_t timeout)
+{
+    publish();
+    return REAL(eglClientWaitSyncKHR)(display, sync, flags, timeout);
+}
+
+EXPORT EGLBoolean eglBindTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer)
+{
+    unsupported(__func__);
+    return REAL(eglBindTexImage)(display, surface, buffer);
+}
+
+EXPORT const char *eglQueryString(EGLDisplay display, EGLint name)
+{
+    const char *text = REAL(eglQueryString)(display, name);
+    if (name != EGL_EXTENSIONS) return text;
+    return without_words(text, "EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers EGL_KHR_image_pixmap "
+                               "EGL_NOK_swap_region EGL_NOK_texture_from_pixmap EGL_NV_post_sub_buffer");
+}
+
+EXPORT void *eglGetProcAddress(const char *name) { return hook_or(name, REAL(eglGetProcAddress)(name)); }
+
+const Hook egl_hooks[] = {
+    HOOK(eglBindTexImage), HOOK(eglClientWaitSync), HOOK(eglClientWaitSyncKHR), HOOK(eglCreateContext),
+    HOOK(eglCreatePlatformWindowSurface), HOOK(eglCreatePlatformWindowSurfaceEXT), HOOK(eglCreateWindowSurface),
+    HOOK(eglDestroyContext), HOOK(eglDestroySurface), HOOK(eglGetProcAddress), HOOK(eglMakeCurrent),
+    HOOK(eglQueryString), HOOK(eglReleaseThread), HOOK(eglSwapBuffers), HOOK(eglSwapBuffersWithDamageEXT),
+    HOOK(eglSwapBuffersWithDamageKHR), HOOK(eglWaitClient), HOOK(eglWaitGL),
+};
+const size_t egl_hook_count = COUNT(egl_hooks);

@@ -1,0 +1,212 @@
+// The GLX functions that make contexts and drawables, and end frames.
+#include "capture/shim.h"
+#include "window_system.h"
+
+#include <X11/Xlib.h>
+
+typedef void *GLXContext, *GLXFBConfig;
+
+void glXQueryDrawable(Display *display, XID drawable, int name, unsigned *value);
+EXPORT void glXDestroyContext(Display *display, GLXContext context);
+EXPORT void glXUseXFont(Font font, int first, int count, int base);
+
+static void measure_pbuffer(Surface *surface)
+{
+    unsigned width = 0, height = 0;
+    if (surface->format.width) return;
+    REAL(glXQueryDrawable)(surface->display, surface->handle, GLX_WIDTH, &width);
+    REAL(glXQueryDrawable)(surface->display, surface->handle, GLX_HEIGHT, &height);
+    surface->format.width = width, surface->format.height = height;
+}
+
+// Asking GLX about a drawable that may not exist could raise an X error. A pixmap's size is that of its first viewport.
+static void measure_other(Surface *surface)
+{
+    GLint viewport[4] = {0};
+    if (surface->format.width || !thread.context || thread.context->draw != surface) return;
+    gl.GetIntegerv(GL_VIEWPORT, viewport);
+    surface->format.width = viewport[2], surface->format.height = viewport[3];
+}
+
+static Surface *add_surface(Display *display, XID drawable, Window window)
+{
+    if (!drawable || !display) return NULL;
+    XLIB(XSync)(display, False); // our own connection sees a window only once the server does
+    surfaces_connect(DisplayString(display));
+    return surface_add(display, drawable, window, window ? measure_other : measure_pbuffer);
+}
+
+static Surface *surface_of(Display *display, XID drawable)
+{
+    Surface *surface = surface_find(drawable);
+    return surface ? surface : add_surface(display, drawable, drawable);
+}
+
+static GLXContext created(GLXContext context, GLXContext shared)
+{
+    context_created(context, shared);
+    return context;
+}
+
+EXPORT GLXContext glXCreateContext(Display *display, void *visual, GLXContext shared, Bool direct)
+{
+    return created(REAL(glXCreateContext)(display, visual, shared, direct), shared);
+}
+
+EXPORT GLXContext glXCreateNewContext(Display *display, GLXFBConfig config, int type, GLXContext shared, Bool direct)
+{
+    return created(REAL(glXCreateNewContext)(display, config, type, shared, direct), shared);
+}
+
+EXPORT GLXContext glXCreateContextWithConfigSGIX(Display *display, GLXFBConfig config, int type, GLXContext shared, Bool direct)
+{
+    return created(REAL(glXCreateContextWithConfigSGIX)(display, config, type, shared, direct), shared);
+}
+
+EXPORT GLXContext glXCreateContextAttribsARB(Display *display, GLXFBConfig config, GLXContext shared, Bool direct,
+                                             const int *attributes)
+{
+    int major = 1, minor = 0, profile = GLX_CONTEXT_CORE_PROFILE_BIT_ARB;
+    for (const int *at = attributes; at && *at; at += 2) {
+        if (*at == GLX_CONTEXT_MAJOR_VERSION_ARB) major = at[1];
+        if (*at == GLX_CONTEXT_MINOR_VERSION_ARB) minor = at[1];
+        if (*at == GLX_CONTEXT_PROFILE_MASK_ARB) profile = at[1];
+    }
+    int version = 10 * major + minor;
+    Api api = profile == GLX_CONTEXT_ES2_PROFILE_BIT_EXT ? API_ES : desktop_api(version, profile == GLX_CONTEXT_CORE_PROFILE_BIT_ARB);
+    GLXContext context = REAL(glXCreateContextAttribsARB)(display, config, shared, direct, attributes);
+    if (!context || wall_offers(api, version)) return created(context, shared);
+    REAL(glXDestroyContext)(display, context);
+    return NULL;
+}
+
+EXPORT void glXDestroyContext(Display *display, GLXContext context)
+{
+    context_destroyed(context);
+    REAL(glXDestroyContext)(display, context);
+}
+
+static Bool make_current(Display *display, XID draw, XID read, GLXContext context,
+                         Bool (*real)(Display *, XID, XID, GLXContext))
+{
+    context_leaving();
+    Surface *drawn = surface_of(display, draw), *source = surface_of(display, read);
+    if (!real(display, draw, read, context)) return False;
+    context_entered(context, drawn, source);
+    return True;
+}
+
+EXPORT Bool glXMakeContextCurrent(Display *display, XID draw, XID read, GLXContext context)
+{
+    return make_current(display, draw, read, context, REAL(glXMakeContextCurrent));
+}
+
+EXPORT Bool glXMakeCurrentReadSGI(Display *display, XID draw, XID read, GLXContext context)
+{
+    return make_current(display, draw, read, context, REAL(glXMakeContextCurrent));
+}
+
+EXPORT Bool glXMakeCurrent(Display *display, XID drawable, GLXContext context);
+
+static Bool make_current_on_one(Display *display, XID draw, XID read, GLXContext context)
+{
+    (void)read;
+    return REAL(glXMakeCurrent)(display, draw, context);
+}
+
+Bool glXMakeCurrent(Display *display, XID drawable, GLXContext context)
+{
+    return make_current(display, drawable, drawable, context, make_current_on_one);
+}
+
+EXPORT XID glXCreateWindow(Display *display, GLXFBConfig config, Window window, const int *attributes)
+{
+    XID drawable = REAL(glXCreateWindow)(display, config, window, attributes);
+    add_surface(display, drawable, window);
+    return drawable;
+}
+
+EXPORT XID glXCreatePbuffer(Display *display, GLXFBConfig config, const int *attributes)
+{
+    XID drawable = REAL(glXCreatePbuffer)(display, config, attributes);
+    add_surface(display, drawable, 0);
+    return drawable;
+}
+
+EXPORT void glXDestroyWindow(Display *display, XID drawable)
+{
+    surface_remove(drawable);
+    REAL(glXDestroyWindow)(display, drawable);
+}
+
+EXPORT void glXDestroyPbuffer(Display *display, XID drawable)
+{
+    surface_remove(drawable);
+    REAL(glXDestroyPbuffer)(display, drawable);
+}
+
+// A program may draw on a GLXWindow and swap the X window beneath it.
+static Surface *swapped_surface(XID drawable)
+{
+    Surface *current = thread.context ? thread.context->draw : NULL;
+    return current && (current->handle == drawable || current->x_window == drawable) ? current : surface_find(drawable);
+}
+
+EXPORT void glXSwapBuffers(Display *display, XID drawable)
+{
+    Surface *surface = swapped_surface(drawable);
+    before_swap(surface);
+    REAL(glXSwapBuffers)(display, drawable);
+    after_swap(surface);
+}
+
+EXPORT int64_t glXSwapBuffersMscOML(Display *display, XID drawable, int64_t target, int64_t divisor, int64_t remainder)
+{
+    Surface *surface = swapped_surface(drawable);
+    before_swap(surface);
+    int64_t count = REAL(glXSwapBuffersMscOML)(display, drawable, target, divisor, remainder);
+    after_swap(surface);
+    return count;
+}
+
+EXPORT void glXWaitGL(void)
+{
+    if (thread.context) flushed();
+    REAL(glXWaitGL)();
+}
+
+EXPORT const char *glXQueryExtensionsString(Display *display, int screen)
+{
+    return without_words(REAL(glXQueryExtensionsString)(display, screen), "GLX_EXT_texture_from_pixmap GLX_MESA_copy_sub_buffer");
+}
+
+EXPORT void glXCopyContext(Display *display, GLXContext from, GLXContext to, unsigned long mask)
+{
+    unsupported(__func__);
+    REAL(glXCopyContext)(display, from, to, mask);
+}
+
+EXPORT void glXBindTexImageEXT(Display *display, XID drawable, int buffer, const int *attributes)
+{
+    unsupported(__func__);
+    REAL(glXBindTexImageEXT)(display, drawable, buffer, attributes);
+}
+
+EXPORT void glXCopySubBufferMESA(Display *display, XID drawable, int x, int y, int width, int height)
+{
+    unsupported(__func__);
+    REAL(glXCopySubBufferMESA)(display, drawable, x, y, width, height);
+}
+
+EXPORT void *glXGetProcAddressARB(const char *name) { return hook_or(name, REAL(glXGetProcAddressARB)(name)); }
+EXPORT void *glXGetProcAddress(const char *name) { return glXGetProcAddressARB(name); }
+
+const Hook glx_hooks[] = {
+    HOOK(glXBindTexImageEXT), HOOK(glXCopyContext), HOOK(glXCopySubBufferMESA), HOOK(glXCreateContext),
+    HOOK(glXCreateContextAttribsARB), HOOK(glXCreateContextWithConfigSGIX), HOOK(glXCreateNewContext),
+    HOOK(glXCreatePbuffer), HOOK(glXCreateWindow), HOOK(glXDestroyContext), HOOK(glXDestroyPbuffer),
+    HOOK(glXDestroyWindow), HOOK(glXGetProcAddress), HOOK(glXGetProcAddressARB), HOOK(glXMakeContextCurrent),
+    HOOK(glXMakeCurrent), HOOK(glXMakeCurrentReadSGI), HOOK(glXQueryExtensionsString), HOOK(glXSwapBuffers),
+    HOOK(glXSwapBuffersMscOML), HOOK(glXUseXFont), HOOK(glXWaitGL),
+};
+const size_t glx_hook_count = COUNT(glx_hooks);

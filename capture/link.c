@@ -1,0 +1,153 @@
+// The shim's half of link.h.
+#include "capture/link.h"
+
+#include "capture/shim.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static struct {
+    bool tried;
+    int socket; // -1 once the launcher has gone: records are then written and never sent
+    char *ring;
+    unsigned slot, slots_taken;
+    Notice filling;
+    Map unsupported; // text: one more than the uses not yet reported
+    bool unreported;
+} launcher = {.socket = -1};
+
+static char settings[MAX_SETTINGS_BYTES + 2];
+
+static void hang_up(void)
+{
+    if (launcher.socket >= 0) close(launcher.socket);
+    launcher.socket = -1;
+}
+
+void out_of_memory(void)
+{
+    if (launcher.socket >= 0) fputs("glwall: out of memory; the program goes on without the wall\n", stderr);
+    hang_up();
+}
+
+static int receive_settings(void)
+{
+    union { struct cmsghdr header; char space[CMSG_SPACE(sizeof(int))]; } control = {0};
+    struct iovec text = {settings, MAX_SETTINGS_BYTES};
+    struct msghdr message = {.msg_iov = &text, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    ssize_t bytes = TEMP_FAILURE_RETRY(recvmsg(launcher.socket, &message, MSG_CMSG_CLOEXEC));
+    int ring = -1;
+    if (bytes < 0 || control.header.cmsg_type != SCM_RIGHTS) return -1;
+    for (ssize_t i = 0; i < bytes; i++)
+        if (settings[i] == '\n') settings[i] = 0;
+    settings[bytes] = settings[bytes + 1] = 0;
+    memcpy(&ring, CMSG_DATA(&control.header), sizeof ring);
+    return ring;
+}
+
+bool link_open(void)
+{
+    const char *path = getenv("GLWALL_SOCKET");
+    if (launcher.tried || !path) return launcher.ring;
+    launcher.tried = true;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    launcher.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    int ring = TEMP_FAILURE_RETRY(connect(launcher.socket, &address, sizeof address)) ? -1 : receive_settings();
+    char *memory = mmap(NULL, RING_SLOTS * MAX_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, ring, 0);
+    if (ring >= 0) close(ring);
+    if (memory == MAP_FAILED) {
+        fprintf(stderr, "glwall: %s cannot reach the launcher at %s, so it is not on the wall\n",
+                program_invocation_short_name, path);
+        hang_up();
+        return false;
+    }
+    launcher.ring = memory;
+    if (setting("cache")) cache_open();
+    return true;
+}
+
+void link_after_fork(void)
+{
+    hang_up();
+    if (launcher.ring) munmap(launcher.ring, RING_SLOTS * MAX_CHUNK_BYTES);
+    launcher = (__typeof__(launcher)){.socket = -1};
+}
+
+const char *setting(const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *line = settings; *line; line += strlen(line) + 1)
+        if (!strncmp(line, name, length) && line[length] == '=') return line + length + 1;
+    return NULL;
+}
+
+static void send_notice(Notice notice, const char *text)
+{
+    struct iovec parts[] = {{&notice, sizeof notice}, {(void *)text, strnlen(text, MAX_NOTICE_TEXT)}};
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT(parts)};
+    if (launcher.socket >= 0 && TEMP_FAILURE_RETRY(sendmsg(launcher.socket, &message, MSG_NOSIGNAL)) < 0) hang_up();
+}
+
+static void send_slot(uint32_t kind, const char *text)
+{
+    launcher.filling.kind = kind;
+    launcher.filling.raw_bytes += launcher.filling.bytes;
+    send_notice(launcher.filling, text);
+    launcher.filling = (Notice){0};
+    launcher.slot = (launcher.slot + 1) % RING_SLOTS;
+    launcher.slots_taken++;
+}
+
+void *link_reserve(size_t bytes)
+{
+    if (launcher.filling.bytes + bytes > MAX_CHUNK_BYTES) send_slot(NOTICE_CHUNK, "");
+    if (launcher.slots_taken == RING_SLOTS) {
+        char freed;
+        if (launcher.socket >= 0 && TEMP_FAILURE_RETRY(recv(launcher.socket, &freed, 1, 0)) != 1) hang_up();
+        launcher.slots_taken--;
+    }
+    launcher.filling.bytes += bytes;
+    return launcher.ring + launcher.slot * MAX_CHUNK_BYTES + launcher.filling.bytes - bytes;
+}
+
+void link_count(uint64_t calls, uint64_t bytes_saved)
+{
+    launcher.filling.calls += calls;
+    launcher.filling.raw_bytes += bytes_saved;
+}
+
+static void report_unsupported(void)
+{
+    MAP_EACH(entry, &launcher.unsupported) {
+        if (entry->value > 1) send_notice((Notice){.kind = NOTICE_UNSUPPORTED, .calls = entry->value - 1}, (char *)entry->key);
+        entry->value = 1;
+    }
+    launcher.unreported = false;
+}
+
+void unsupported(const char *what)
+{
+    stream_lock();
+    uintptr_t uses = map_get(&launcher.unsupported, (uintptr_t)what);
+    map_set(&launcher.unsupported, (uintptr_t)what, MAX(uses, 1) + 1);
+    launcher.unreported = true;
+    if (!uses) report_unsupported(); // at once, in case the program never finishes the frame
+    stream_unlock();
+}
+
+void link_end_frame(const Surface *surface)
+{
+    if (launcher.unreported) report_unsupported();
+    launcher.filling.window = surface->id;
+    launcher.filling.width = surface->format.width;
+    launcher.filling.height = surface->format.height;
+    launcher.filling.visible = surface->visible;
+    send_slot(NOTICE_FRAME, surface->title);
+}
+
+void link_window_gone(const Surface *surface) { send_notice((Notice){.kind = NOTICE_WINDOW_GONE, .window = surface->id}, ""); }

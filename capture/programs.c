@@ -1,0 +1,194 @@
+// Shaders and programs. Each link brings the locations that the shadow chose, since those are what the program uses.
+#include "capture/shim.h"
+
+#include <stdio.h>
+
+enum { LONGEST_NAME = 1024, SUBSCRIPT_ROOM = 16, TEMPORARY_SHADER = -1 };
+
+GLuint capture_glCreateProgram(void)
+{
+    GLuint program = gl.CreateProgram();
+    if (program) stream_lock(), record_wallCreateShader(program, GL_PROGRAM), stream_unlock();
+    return program;
+}
+
+GLuint capture_glCreateShader(GLenum type)
+{
+    GLuint shader = gl.CreateShader(type);
+    if (shader) stream_lock(), record_wallCreateShader(shader, type), stream_unlock();
+    return shader;
+}
+
+void capture_glDeleteProgram(GLuint program)
+{
+    stream_lock(), record_glDeleteProgram(program), stream_unlock();
+    gl.DeleteProgram(program);
+}
+
+void capture_glDeleteShader(GLuint shader)
+{
+    stream_lock(), record_glDeleteShader(shader), stream_unlock();
+    gl.DeleteShader(shader);
+}
+
+void capture_glDeleteObjectARB(GLhandleARB object)
+{
+    stream_lock(), (gl.IsProgram(object) ? record_glDeleteProgram : record_glDeleteShader)(object), stream_unlock();
+    gl.DeleteObjectARB(object);
+}
+
+// Joins the strings; `separated` keeps the zero byte after each.
+static Array joined(GLsizei count, const GLchar *const *strings, const GLint *lengths, bool separated)
+{
+    Buffer *text = &thread.context->gathered;
+    if (count < 0 || (count && !strings) || !buffer_reuse(text, 0)) return (Array){.bytes = INVALID_SIZE};
+    for (GLsizei i = 0; i < count; i++) {
+        if (!strings[i]) return (Array){.bytes = INVALID_SIZE};
+        buffer_append(text, strings[i], (lengths && lengths[i] >= 0 ? (size_t)lengths[i] : strlen(strings[i])) + separated);
+    }
+    return own_array(text->data, text->bytes, KIND_TEXT);
+}
+
+void capture_glShaderSource(GLuint shader, GLsizei count, const GLchar *const *strings, const GLint *lengths)
+{
+    record_wallShaderSource(shader, joined(count, strings, lengths, false));
+    gl.ShaderSource(shader, count, strings, lengths);
+}
+
+void capture_glTransformFeedbackVaryings(GLuint program, GLsizei count, const GLchar *const *names, GLenum mode)
+{
+    record_wallFeedbackVaryings(program, mode, joined(count, names, NULL, true));
+    gl.TransformFeedbackVaryings(program, count, names, mode);
+}
+
+static void add_resource(GLenum interface, GLint value, const char *name)
+{
+    Buffer *table = &thread.context->gathered;
+    Resource resource = {interface, value, strlen(name) + 1};
+    if (value < 0 || !strncmp(name, "gl_", 3)) return;
+    buffer_append(table, &resource, sizeof resource);
+    buffer_append(table, name, resource.name_bytes);
+    buffer_append(table, "\0\0\0", -resource.name_bytes % 4);
+}
+
+static GLint program_value(GLuint program, GLenum name)
+{
+    GLint value = 0;
+    gl.GetProgramiv(program, name, &value);
+    return value;
+}
+
+static char *without_subscript(char *name)
+{
+    size_t length = strlen(name);
+    if (length > 3 && !strcmp(name + length - 3, "[0]")) name[length -= 3] = 0;
+    return name + length;
+}
+
+// A `stage` of 0 means plain uniforms. Elements of an array need not have consecutive locations.
+static void add_elements(GLuint program, GLenum interface, GLenum stage, char *name, GLint size)
+{
+    char *end = size > 1 ? without_subscript(name) : NULL;
+    for (GLint i = 0; i < size; i++) {
+        if (end) sprintf(end, "[%d]", i);
+        GLint location = stage ? gl.GetSubroutineUniformLocation(program, stage, name) : gl.GetUniformLocation(program, name);
+        if (location < 0 && !i) return; // a member of a block
+        add_resource(interface, location, name);
+    }
+}
+
+static void add_subroutines(GLuint program, char *name)
+{
+    for (size_t i = 0; i < COUNT(shader_stages); i++) {
+        GLenum stage = shader_stages[i].type;
+        GLint uniforms = 0, functions = 0, size = 0;
+        if (stage == GL_COMPUTE_SHADER && CLIENT->version < 43) continue;
+        gl.GetProgramStageiv(program, stage, GL_ACTIVE_SUBROUTINE_UNIFORMS, &uniforms);
+        if (uniforms) gl.GetProgramStageiv(program, stage, GL_ACTIVE_SUBROUTINES, &functions);
+        for (GLint j = 0; j < uniforms; j++) {
+            gl.GetActiveSubroutineUniformName(program, stage, j, LONGEST_NAME, NULL, name);
+            gl.GetActiveSubroutineUniformiv(program, stage, j, GL_UNIFORM_SIZE, &size);
+            add_elements(program, shader_stages[i].subroutine_uniforms, stage, name, size);
+        }
+        for (GLint j = 0; j < functions; j++) {
+            gl.GetActiveSubroutineName(program, stage, j, LONGEST_NAME, NULL, name);
+            add_resource(shader_stages[i].subroutines, gl.GetSubroutineIndex(program, stage, name), name);
+        }
+    }
+}
+
+static void add_interface(GLuint program, GLenum interface, char *name)
+{
+    GLint count = 0;
+    gl.GetProgramInterfaceiv(program, interface, GL_ACTIVE_RESOURCES, &count);
+    for (GLint i = 0; i < count; i++) {
+        gl.GetProgramResourceName(program, interface, i, LONGEST_NAME, NULL, name);
+        if (interface != GL_PROGRAM_OUTPUT) add_resource(interface, i, name);
+        else if (without_subscript(name), !gl.GetFragDataIndex(program, name)) add_resource(interface, gl.GetFragDataLocation(program, name), name);
+    }
+}
+
+static void add_resources(GLuint program)
+{
+    char name[LONGEST_NAME + SUBSCRIPT_ROOM] = "";
+    bool es = CLIENT->api == API_ES;
+    int version = CLIENT->version;
+    GLint size;
+    GLenum type;
+    for (GLint i = program_value(program, GL_ACTIVE_ATTRIBUTES); i-- > 0;) {
+        gl.GetActiveAttrib(program, i, LONGEST_NAME, NULL, &size, &type, name);
+        without_subscript(name);
+        add_resource(GL_PROGRAM_INPUT, gl.GetAttribLocation(program, name), name);
+    }
+    for (GLint i = program_value(program, GL_ACTIVE_UNIFORMS); i-- > 0;) {
+        gl.GetActiveUniform(program, i, LONGEST_NAME, NULL, &size, &type, name);
+        add_elements(program, GL_UNIFORM, 0, name, size);
+    }
+    if (version >= (es ? 30 : 31) || driver_has_extension("GL_ARB_uniform_buffer_object"))
+        for (GLint i = program_value(program, GL_ACTIVE_UNIFORM_BLOCKS); i-- > 0;) {
+            gl.GetActiveUniformBlockName(program, i, LONGEST_NAME, NULL, name);
+            add_resource(GL_UNIFORM_BLOCK, i, name);
+        }
+    if (!es && version >= 40) add_subroutines(program, name);
+    if (!es && version >= 43) add_interface(program, GL_SHADER_STORAGE_BLOCK, name), add_interface(program, GL_PROGRAM_OUTPUT, name);
+}
+
+static void record_link(GLuint program)
+{
+    Buffer *table = &thread.context->gathered;
+    if (!gl.IsProgram(program) || !buffer_reuse(table, 0)) return;
+    bool linked = program_value(program, GL_LINK_STATUS);
+    if (linked) add_resources(program);
+    record_wallLinkProgram(program, linked, own_array(table->data, table->bytes, KIND_TEXT));
+}
+
+void capture_glLinkProgram(GLuint program)
+{
+    gl.LinkProgram(program);
+    record_link(program);
+}
+
+// Sent as the steps that the specification says it stands for.
+GLuint capture_glCreateShaderProgramv(GLenum type, GLsizei count, const GLchar *const *strings)
+{
+    GLuint program = gl.CreateShaderProgramv(type, count, strings);
+    if (!program) return 0;
+    stream_lock();
+    record_wallCreateShader(TEMPORARY_SHADER, type);
+    record_wallShaderSource(TEMPORARY_SHADER, joined(count, strings, NULL, false));
+    record_glCompileShader(TEMPORARY_SHADER);
+    record_wallCreateShader(program, GL_PROGRAM);
+    record_glProgramParameteri(program, GL_PROGRAM_SEPARABLE, GL_TRUE);
+    record_glAttachShader(program, TEMPORARY_SHADER);
+    record_link(program);
+    record_glDetachShader(program, TEMPORARY_SHADER);
+    record_glDeleteShader(TEMPORARY_SHADER);
+    stream_unlock();
+    return program;
+}
+
+// An empty binary fails to load in the usual way, and the program falls back on its sources.
+void capture_glProgramBinary(GLuint program, GLenum format, const void *binary, GLsizei length)
+{
+    gl.ProgramBinary(program, format, binary, MIN(length, 0));
+}

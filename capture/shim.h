@@ -1,0 +1,209 @@
+// What the shim's files, and the wrappers that glapi generates, share.
+#pragma once
+
+#include "commands.h"
+#include "glapi/client_arrays.h"
+#include "glapi/driver.h"
+#include "glapi/sizes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#pragma GCC visibility push(hidden)
+
+enum { STAGING_WORDS = 16 << 10, VIEWPORTS_REMEMBERED = 64 };
+
+// Contexts that share objects.
+typedef struct {
+    GLuint id, contexts;
+    Map mappings; // by buffer name
+    Map stale;    // buffers that only the shadow has written
+    size_t watched_mappings, readable_mappings;
+} Group;
+
+typedef struct Surface {
+    GLuint id;
+    uint32_t x_window;
+    bool visible, was_resized;
+    DrawableFormat format;
+    void *display;
+    uintptr_t handle;
+    void (*measure)(struct Surface *); // asks the window system for the size, where X does not know it
+    uint32_t viewports[VIEWPORTS_REMEMBERED];
+    char title[256];
+} Surface;
+
+typedef struct {
+    Client client;
+    GLuint id;
+    Group *group;
+    Surface *draw, *read;
+    DrawableFormat announced;
+    bool started, is_current, is_doomed;
+    bool has_framebuffers, uses_pixel_buffers, uses_query_buffers, transfers_pixels, draws_front;
+    uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
+    struct Answers *answers;
+    Buffer gathered, indices, ranges, pixels;
+    uint32_t *sent, *ordered; // in `staging`: the ends of what is in the ring, and of the last call that took the lock
+    uint32_t staging[STAGING_WORDS];
+} Context;
+
+typedef struct {
+    uint32_t *at, *end;
+    uint64_t calls, calls_counted, calls_presented;
+    Context *context;
+    int lock_depth;
+} Thread;
+
+extern __thread Thread thread __attribute__((tls_model("initial-exec")));
+#define CLIENT (&thread.context->client)
+
+// stream.c: each thread appends to its context's staging area without a lock. Calls that touch what threads share
+// take the lock, which puts them in the ring in the order in which they were made.
+uint32_t *make_room(uint32_t words) COLD;
+void stream_lock(void);
+void stream_unlock(void);
+void stream_attach(Context *context);
+void stream_forget(Context *context);
+void stream_after_fork(void);
+void put_array(Array array);
+void publish(void);
+void publish_unscanned(void);
+void begin_direct(void); // with the lock held: records go straight to the ring, ahead of those that are staged
+void end_direct(void);
+
+static ALWAYS_INLINE uint32_t *begin_record(uint32_t opcode, uint32_t words)
+{
+    uint32_t *at = thread.at;
+    if (UNLIKELY((uintptr_t)at + 4 * words > (uintptr_t)thread.end)) at = make_room(words);
+    else thread.at = at + words;
+    thread.calls++;
+    *at = RECORD_HEADER(opcode, words);
+    return at + 1;
+}
+
+static ALWAYS_INLINE uint32_t *put_inline(uint32_t *at, const void *data, size_t bytes, size_t capacity)
+{
+    if (bytes != 4 * WORDS(capacity)) memset(at, 0, 4 * WORDS(capacity));
+    memcpy(at, data, bytes);
+    return at + WORDS(capacity);
+}
+
+static inline Array own_array(const void *data, size_t bytes, int kind) { return (Array){data, bytes, kind, 0, 0}; }
+
+// cache.c
+typedef enum { CACHE_HIT, CACHE_RENEW, CACHE_KEEP, CACHE_PASS } CacheVerdict;
+void cache_open(void);
+void cache_end_call(void);
+CacheVerdict cache_find(Array array, uint32_t *position);
+
+// link.c: all but the last two need the lock.
+bool link_open(void);
+void link_after_fork(void);
+void *link_reserve(size_t bytes);
+void link_count(uint64_t calls, uint64_t bytes_saved);
+void link_end_frame(const Surface *surface);
+void link_window_gone(const Surface *surface);
+const char *setting(const char *name);
+void unsupported(const char *what); // `what` must outlive the process's use of GL
+
+// loading.c
+typedef struct {
+    const char *name;
+    void *function;
+} Hook;
+extern const Hook gl_hooks[], glx_hooks[], egl_hooks[];
+extern const size_t gl_hook_count, glx_hook_count, egl_hook_count;
+void load_driver(void);
+void *library_function(const char *library, const char *name);
+void *window_system_function(const char *name);
+void *hook_or(const char *name, void *real);
+void *unsupported_command(const char *name);
+#define HOOK(name) {#name, (void *)name}
+#define XLIB(name) ((__typeof__(name) *)library_function("libX11.so.6", #name))
+#define REAL(name) ({ \
+    static __typeof__(name) *real_; \
+    if (!real_) real_ = window_system_function(#name); \
+    real_; })
+
+// contexts.c
+void context_created(void *handle, void *shared);
+void context_destroyed(void *handle);
+void context_leaving(void);
+void context_entered(void *handle, Surface *draw, Surface *read);
+bool wall_offers(Api api, int version);
+void follow_surface(void);
+
+// Profiles began with 3.2, and 3.1 has only what is core.
+static inline Api desktop_api(int version, bool core) { return version == 31 || (version > 31 && core) ? API_CORE : API_COMPATIBILITY; }
+
+// frames.c
+void before_swap(Surface *surface);
+void after_swap(Surface *surface);
+void flushed(void);
+void draw_buffers_chosen(GLsizei count, const GLenum *buffers);
+
+// surfaces.c
+void surfaces_connect(const char *display_name);
+void surfaces_after_fork(void);
+Surface *surface_find(uintptr_t handle);
+Surface *surface_add(void *display, uintptr_t handle, uint32_t x_window, void (*measure)(Surface *));
+void surface_remove(uintptr_t handle);
+void surfaces_poll(void);
+void surface_refresh(Surface *surface);
+void viewport_requested(GLsizei width, GLsizei height);
+
+// memory.c
+void note_static_memory(void);
+size_t readable_bytes(const void *data, size_t bytes);
+Array program_array(const void *data, int64_t bytes, int kind, bool nullable);
+
+// images.c
+Array program_image(const void *pixels, int sides, GLsizei width, GLsizei height, GLsizei depth, GLenum format,
+                    GLenum type, bool nullable);
+Array program_compressed_image(const void *data, int sides, GLsizei width, GLsizei height, GLsizei depth, GLsizei bytes);
+
+// window_reads.c
+bool reads_window(void);
+void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
+GLbitfield buffers_for_format(GLenum internal_format);
+GLbitfield buffers_for_target(GLenum target, GLint level);
+GLbitfield buffers_for_texture(GLuint texture, GLint level);
+
+// buffers.c
+GLuint bound_buffer(GLenum target);
+void buffer_bound(GLenum target, GLuint buffer);
+void buffers_used(GLsizei count, const GLuint *buffers);
+void buffer_written_by_shadow(GLuint buffer);
+void pixels_packed(void);
+void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t bytes);
+
+// mappings.c
+void send_mapped_changes(Group *group);
+void buffer_respecified(GLuint buffer);
+void buffers_deleted(GLsizei count, const GLuint *buffers);
+void forget_mappings(Group *group);
+void settle_mappings(void);
+
+// What the GPU writes into a mapping must not be mistaken for something that the program wrote earlier.
+static inline void before_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) publish(); }
+static inline void after_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) settle_mappings(); }
+
+// draws.c
+bool no_client_arrays(const char *what);
+
+// answers.c
+extern const char *const hidden_extensions[];
+extern const size_t hidden_extension_count;
+extern uint8_t adjusted_names[(UINT16_MAX + 1) / 8];
+void answers_start(Context *context);
+void answers_free(Context *context);
+int wall_version(Api api);
+double adjusted_answer(GLenum name, double answer);
+const char *without_words(const char *words, const char *unwanted);
+#define ADJUST_ANSWER(name, data) \
+    if (UNLIKELY(adjusted_names[(uint16_t)(name) / 8] >> (name) % 8 & 1) && (data)) *(data) = adjusted_answer(name, *(data))
+
+static inline bool compiling_list(void) { return CLIENT->api == API_COMPATIBILITY && get_integer(GL_LIST_INDEX); }
+
+#pragma GCC visibility pop

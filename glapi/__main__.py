@@ -1,0 +1,39 @@
+"""`python -m glapi FOLDER` writes the generated C, and the coverage report, into FOLDER."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+from glapi import headers
+from glapi.classify import UnclassifiedError, classify
+from glapi.decoder import decoder
+from glapi.encoder import encoder
+from glapi.report import report
+
+
+def generate(folder: Path) -> None:
+    root = Path(__file__).parent.parent
+    api = classify(root)
+    texts = {
+        "gl_api.h": headers.gl_header(api),
+        "window_system.h": headers.window_system_header(),
+        "commands.h": headers.commands_header(api),
+        "encoder.c": encoder(api),
+        "decoder.c": decoder(api),
+        "coverage.md": report(api),
+    }
+    layout = repr([(plan.command, plan.shapes) for plan in api.forwarded])
+    layout += (root / "glapi/records.h").read_text() + (root / "protocol/stream.h").read_text()
+    texts["stream_layout.txt"] = hashlib.sha256(layout.encode()).hexdigest()[:12]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        path = folder / name
+        if not path.exists() or path.read_text() != text:  # an untouched file is not compiled again
+            path.write_text(text)
+
+
+if __name__ == "__main__":
+    try:
+        generate(Path(sys.argv[1]))
+    except UnclassifiedError as error:
+        sys.exit(f"glapi: {error}")

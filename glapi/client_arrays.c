@@ -1,0 +1,181 @@
+#include "glapi/client_arrays.h"
+
+#include "glapi/driver.h"
+#include "glapi/sizes.h"
+
+#include <string.h>
+
+const GLenum fixed_array_names[SLOT_TEXCOORD] = {
+    GL_VERTEX_ARRAY, GL_NORMAL_ARRAY, GL_COLOR_ARRAY, GL_SECONDARY_COLOR_ARRAY, GL_FOG_COORD_ARRAY, GL_INDEX_ARRAY,
+    GL_EDGE_FLAG_ARRAY,
+};
+
+// What to ask about each fixed-function array. A size or type below 0x1500 is the answer itself.
+#define QUESTIONS(array, size, type, reading) \
+    {size, type, array##_STRIDE, array##_POINTER, array##_BUFFER_BINDING, reading}
+static const struct {
+    GLenum size, type, stride, pointer, buffer, reading;
+} questions[] = {
+    [SLOT_POSITION] = QUESTIONS(GL_VERTEX_ARRAY, GL_VERTEX_ARRAY_SIZE, GL_VERTEX_ARRAY_TYPE, READ_FLOAT),
+    [SLOT_NORMAL] = QUESTIONS(GL_NORMAL_ARRAY, 3, GL_NORMAL_ARRAY_TYPE, READ_NORMALISED),
+    [SLOT_COLOUR] = QUESTIONS(GL_COLOR_ARRAY, GL_COLOR_ARRAY_SIZE, GL_COLOR_ARRAY_TYPE, READ_NORMALISED),
+    [SLOT_SECONDARY] = QUESTIONS(GL_SECONDARY_COLOR_ARRAY, GL_SECONDARY_COLOR_ARRAY_SIZE, GL_SECONDARY_COLOR_ARRAY_TYPE,
+                                 READ_NORMALISED),
+    [SLOT_FOG] = QUESTIONS(GL_FOG_COORD_ARRAY, 1, GL_FOG_COORD_ARRAY_TYPE, READ_FLOAT),
+    [SLOT_INDEX] = QUESTIONS(GL_INDEX_ARRAY, 1, GL_INDEX_ARRAY_TYPE, READ_FLOAT),
+    [SLOT_EDGE] = QUESTIONS(GL_EDGE_FLAG_ARRAY, 1, GL_UNSIGNED_BYTE, READ_FLOAT),
+    [SLOT_TEXCOORD] = QUESTIONS(GL_TEXTURE_COORD_ARRAY, GL_TEXTURE_COORD_ARRAY_SIZE, GL_TEXTURE_COORD_ARRAY_TYPE,
+                                READ_FLOAT),
+};
+
+int element_bytes(ArrayFormat format)
+{
+    if (format.type == GL_FLOAT) return 4 * format.components;
+    return type_bytes(format.type) * (type_is_packed(format.type) ? 1 : format.components);
+}
+
+static void set_array(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride,
+                      const void *pointer, bool buffered)
+{
+    bool bgra = size == GL_BGRA;
+    ArrayFormat format = {{.type = type, .slot = slot, .components = bgra ? 4 : size, .bgra = bgra, .reading = reading}};
+    ClientArray *array = &client->arrays[slot];
+    uint32_t element = format.word == array->format.word ? array->element : (uint32_t)element_bytes(format);
+    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || !element) return;
+    *array = (ClientArray){pointer, format, element, stride ? (uint32_t)stride : element, array->divisor};
+    client->buffered = buffered ? client->buffered | SLOT_BIT(slot) : client->buffered & ~SLOT_BIT(slot);
+}
+
+void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride, const void *pointer)
+{
+    if (client_has_slot(client, slot)) set_array(client, slot, size, type, reading, stride, pointer, client->array_buffer);
+}
+
+static GLint answer(GLenum question) { return question < 0x1500 ? (GLint)question : get_integer(question); }
+
+static void read_fixed_array(Client *client, int slot, GLenum name)
+{
+    __auto_type ask = &questions[MIN(slot, SLOT_TEXCOORD)];
+    void *pointer = NULL;
+    client_enable(client, slot, gl.IsEnabled(name));
+    gl.GetPointerv(ask->pointer, &pointer);
+    set_array(client, slot, answer(ask->size), answer(ask->type), ask->reading, get_integer(ask->stride), pointer,
+              client->version >= 15 && get_integer(ask->buffer));
+}
+
+static GLint generic_state(GLuint index, GLenum name)
+{
+    GLint value = 0;
+    gl.GetVertexAttribiv(index, name, &value);
+    return value;
+}
+
+static void read_generic_array(Client *client, GLuint index)
+{
+    int slot = generic_slot(index), reading = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? READ_NORMALISED : READ_FLOAT;
+    void *pointer = NULL;
+    if (client->version >= 30 && generic_state(index, GL_VERTEX_ATTRIB_ARRAY_INTEGER)) reading = READ_INTEGER;
+    if (client->version >= 43 && generic_state(index, GL_VERTEX_ATTRIB_ARRAY_LONG)) reading = READ_DOUBLE;
+    if (client->has_divisors) client->arrays[slot].divisor = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_DIVISOR);
+    client_enable(client, slot, generic_state(index, GL_VERTEX_ATTRIB_ARRAY_ENABLED));
+    gl.GetVertexAttribPointerv(index, GL_VERTEX_ATTRIB_ARRAY_POINTER, &pointer);
+    set_array(client, slot, generic_state(index, GL_VERTEX_ATTRIB_ARRAY_SIZE),
+              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_TYPE), reading,
+              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_STRIDE), pointer,
+              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING));
+}
+
+void client_read_bindings(Client *client)
+{
+    if (client->has_vertex_arrays) client->vertex_array = get_integer(GL_VERTEX_ARRAY_BINDING);
+    client->element_buffer = get_integer(GL_ELEMENT_ARRAY_BUFFER_BINDING);
+}
+
+// Asking the driver after the rare commands that change many arrays at once spares us imitating them.
+void client_read_all(Client *client)
+{
+    client_read_bindings(client);
+    client->array_buffer = get_integer(GL_ARRAY_BUFFER_BINDING);
+    if (client->units) client_select_unit(client, get_integer(GL_CLIENT_ACTIVE_TEXTURE));
+    if (client->vertex_array) return;
+    if (client->api == API_COMPATIBILITY) {
+        for (int slot = 0; slot <= SLOT_EDGE; slot++) read_fixed_array(client, slot, fixed_array_names[slot]);
+        for (int unit = 0; unit < client->units; unit++) {
+            gl.ClientActiveTexture(GL_TEXTURE0 + unit);
+            read_fixed_array(client, SLOT_TEXCOORD + unit, GL_TEXTURE_COORD_ARRAY);
+        }
+        gl.ClientActiveTexture(GL_TEXTURE0 + client->unit);
+    }
+    for (int index = 0; index < client->generics; index++) read_generic_array(client, index);
+}
+
+void client_start(Client *client, Api api)
+{
+    int version = driver_version();
+    *client = (Client){.api = api, .version = version};
+    client->has_vertex_arrays = version >= 30 || driver_has_extension("GL_ARB_vertex_array_object") ||
+                                driver_has_extension("GL_OES_vertex_array_object");
+    client->has_divisors = version >= (api == API_ES ? 30 : 33) || driver_has_extension("GL_ARB_instanced_arrays");
+    if (api == API_COMPATIBILITY)
+        client->units = MIN(get_integer(version >= 20 ? GL_MAX_TEXTURE_COORDS : GL_MAX_TEXTURE_UNITS), SLOT_GENERIC - SLOT_TEXCOORD);
+    if (api != API_CORE && (version >= 20 || driver_has_extension("GL_ARB_vertex_program")))
+        client->generics = MIN(get_integer(GL_MAX_VERTEX_ATTRIBS), SLOT_COUNT - SLOT_GENERIC);
+    client_read_all(client);
+}
+
+static int64_t restart_index(const Client *client, GLenum index_type)
+{
+    bool es = client->api == API_ES;
+    if (client->version >= (es ? 30 : 43) && gl.IsEnabled(GL_PRIMITIVE_RESTART_FIXED_INDEX))
+        return ((int64_t)1 << 8 * type_bytes(index_type)) - 1;
+    if (!es && client->version >= 31 && gl.IsEnabled(GL_PRIMITIVE_RESTART))
+        return (GLuint)get_integer(GL_PRIMITIVE_RESTART_INDEX);
+    return -1;
+}
+
+#define DEFINE_SCAN(name, Index) \
+    VECTORISED static void name(const char *indices, size_t count, int64_t restart, uint32_t bounds[2]) \
+    { \
+        typedef Index Unaligned __attribute__((aligned(1))); \
+        const Unaligned *at = (const Unaligned *)indices; \
+        Index low = -1, high = 0; \
+        bool any = restart < 0; \
+        if (any) \
+            for (size_t i = 0; i < count; i++) low = MIN(low, at[i]), high = MAX(high, at[i]); \
+        else \
+            for (size_t i = 0; i < count; i++) \
+                if (at[i] != restart) low = MIN(low, at[i]), high = MAX(high, at[i]), any = true; \
+        if (any) bounds[0] = low, bounds[1] = high; \
+    }
+DEFINE_SCAN(scan_bytes, uint8_t)
+DEFINE_SCAN(scan_shorts, uint16_t)
+DEFINE_SCAN(scan_ints, uint32_t)
+
+bool vertex_span(const Client *client, const Draw *draw, const DrawRange *ranges, size_t count, const char *indices,
+                 Span *span)
+{
+    int each = draw->index_type ? type_bytes(draw->index_type) : 0;
+    int64_t low = INT64_MAX, high = INT64_MIN, restart = each ? restart_index(client, draw->index_type) : -1;
+    Buffer copy = {0};
+    bool ok = true;
+    for (const DrawRange *range = ranges; ok && range < ranges + count; range++) {
+        if (range->count <= 0) continue;
+        if (!each) {
+            low = MIN(low, range->start), high = MAX(high, range->start + range->count - 1);
+            continue;
+        }
+        const char *data = indices + range->start;
+        if (client->element_buffer) {
+            int64_t bytes = (int64_t)range->count * each;
+            ok = buffer_holds(GL_ELEMENT_ARRAY_BUFFER, range->start, bytes) && (data = buffer_reuse(&copy, bytes)) &&
+                 read_buffer(client->api, GL_ELEMENT_ARRAY_BUFFER, range->start, bytes, copy.data);
+        }
+        uint32_t bounds[2] = {1, 0};
+        if (ok) (each == 1 ? scan_bytes : each == 2 ? scan_shorts : scan_ints)(data, range->count, restart, bounds);
+        if (bounds[0] > bounds[1]) continue;
+        low = MIN(low, (int64_t)bounds[0] + range->base_vertex), high = MAX(high, (int64_t)bounds[1] + range->base_vertex);
+    }
+    if (copy.data) buffer_free(&copy);
+    *span = low <= high ? (Span){low, high - low + 1, restart >= 0} : (Span){0};
+    return ok;
+}

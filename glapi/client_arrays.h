@@ -1,0 +1,117 @@
+// The vertex arrays that may lie in a program's own memory. The shim tracks them to know what a draw reads, and
+// the renderer to know that it was all sent. Only vertex array object 0 can hold such arrays.
+#pragma once
+
+#include "glapi/containers.h"
+#include "glapi/records.h"
+
+enum {
+    NO_SLOT = -1,
+    SLOT_POSITION, SLOT_NORMAL, SLOT_COLOUR, SLOT_SECONDARY, SLOT_FOG, SLOT_INDEX, SLOT_EDGE,
+    SLOT_TEXCOORD = 8, SLOT_GENERIC = 16, SLOT_COUNT = 48,
+};
+#define SLOT_BIT(slot) ((uint64_t)1 << (slot))
+#define EACH_SLOT(slot, mask) \
+    for (uint64_t left_ = (mask), slot; left_ && (slot = __builtin_ctzll(left_), true); left_ &= left_ - 1)
+
+enum { READ_FLOAT, READ_NORMALISED, READ_INTEGER, READ_DOUBLE };
+
+typedef union {
+    struct {
+        uint16_t type;
+        uint8_t slot;
+        uint8_t components : 3, bgra : 1, reading : 2, unused : 2;
+    };
+    uint32_t word;
+} ArrayFormat;
+
+typedef struct {
+    const char *pointer;
+    ArrayFormat format;
+    uint32_t element, stride, divisor;
+} ClientArray;
+
+typedef struct {
+    Api api;
+    int version, units, generics;
+    bool has_vertex_arrays, has_divisors;
+    GLuint vertex_array, array_buffer, element_buffer, unit;
+    uint64_t enabled, buffered;
+    ClientArray arrays[SLOT_COUNT];
+} Client;
+
+extern const GLenum fixed_array_names[SLOT_TEXCOORD];
+
+void client_start(Client *client, Api api);
+void client_read_bindings(Client *client);
+void client_read_all(Client *client);
+void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride, const void *pointer);
+int element_bytes(ArrayFormat format);
+
+static inline int generic_slot(GLuint index) { return index < SLOT_COUNT - SLOT_GENERIC ? SLOT_GENERIC + (int)index : NO_SLOT; }
+
+static inline int slot_of(const Client *client, GLenum array)
+{
+    switch (array) {
+    case GL_VERTEX_ARRAY: return SLOT_POSITION;
+    case GL_NORMAL_ARRAY: return SLOT_NORMAL;
+    case GL_COLOR_ARRAY: return SLOT_COLOUR;
+    case GL_SECONDARY_COLOR_ARRAY: return SLOT_SECONDARY;
+    case GL_FOG_COORD_ARRAY: return SLOT_FOG;
+    case GL_INDEX_ARRAY: return SLOT_INDEX;
+    case GL_EDGE_FLAG_ARRAY: return SLOT_EDGE;
+    case GL_TEXTURE_COORD_ARRAY: return SLOT_TEXCOORD + client->unit;
+    }
+    return NO_SLOT;
+}
+
+static inline bool client_has_slot(const Client *client, int slot)
+{
+    if (slot == NO_SLOT || client->vertex_array) return false;
+    return slot < SLOT_GENERIC ? client->api == API_COMPATIBILITY : slot - SLOT_GENERIC < client->generics;
+}
+
+static inline void client_enable(Client *client, int slot, bool on)
+{
+    if (client_has_slot(client, slot))
+        client->enabled = on ? client->enabled | SLOT_BIT(slot) : client->enabled & ~SLOT_BIT(slot);
+}
+
+static inline void client_divisor(Client *client, int slot, GLuint divisor)
+{
+    if (client_has_slot(client, slot)) client->arrays[slot].divisor = divisor;
+}
+
+static inline void client_select_unit(Client *client, GLenum texture)
+{
+    if (texture - GL_TEXTURE0 < (GLuint)client->units) client->unit = texture - GL_TEXTURE0;
+}
+
+static inline void client_bind_buffer(Client *client, GLenum target, GLuint buffer)
+{
+    if (target == GL_ARRAY_BUFFER) client->array_buffer = buffer;
+    if (target == GL_ELEMENT_ARRAY_BUFFER) client->element_buffer = buffer;
+}
+
+static inline bool pointer_is_offset(const Client *client) { return client->array_buffer || client->vertex_array; }
+
+// The arrays that the next draw takes from the program's memory.
+static inline uint64_t client_slots(const Client *client)
+{
+    return client->vertex_array ? 0 : client->enabled & ~client->buffered;
+}
+
+typedef struct {
+    int64_t first, count;
+    bool restarts; // primitive restart is on
+} Span;
+
+// The vertices that a draw reads. Indices come from the element buffer if one is bound, else from `indices` plus
+// each range's start. Returns false if they lie outside the buffer.
+bool vertex_span(const Client *client, const Draw *draw, const DrawRange *ranges, size_t count, const char *indices,
+                 Span *span);
+
+static inline Span array_span(const ClientArray *array, const Draw *draw, Span vertices)
+{
+    return array->divisor ? (Span){draw->base_instance, (draw->instances - 1) / array->divisor + 1, false} : vertices;
+}

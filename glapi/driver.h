@@ -1,0 +1,32 @@
+// The real driver's functions, and the questions that both ends ask of it.
+#pragma once
+
+#include "glapi/records.h"
+
+extern Driver gl __attribute__((visibility("hidden")));
+
+typedef struct {
+    GLenum type, subroutines, subroutine_uniforms;
+} ShaderStage;
+
+// In the order of the pipeline.
+enum { STAGE_VERTEX, STAGE_CONTROL, STAGE_EVALUATION, STAGE_GEOMETRY, STAGE_FRAGMENT, STAGE_COMPUTE, STAGE_COUNT };
+extern const ShaderStage shader_stages[STAGE_COUNT];
+
+void driver_load(void *(*find)(const char *name));
+
+// The version of the current context as 10 * major + minor.
+int driver_version(void);
+bool driver_has_extension(const char *name);
+bool has_word(const char *words, const char *word);
+
+// Reads from the buffer bound to `target`, which the caller has checked to be long enough and not mapped.
+bool read_buffer(Api api, GLenum target, int64_t offset, int64_t bytes, void *out);
+bool buffer_holds(GLenum target, int64_t offset, int64_t bytes);
+
+static inline GLint get_integer(GLenum name)
+{
+    GLint value[4] = {0};
+    gl.GetIntegerv(name, value);
+    return value[0];
+}

@@ -1,0 +1,198 @@
+"""What the registry does not say. Patterns match a command's whole name, less its `gl`.
+
+A command that needs more than a rule gets a C function: `capture_glName` in capture/ stands in for the shim's
+wrapper, and `replay_glName` in renderer/ for the renderer's driver. The generator finds them by name.
+"""
+
+from dataclasses import dataclass, field
+
+from glapi.shapes import Elements, Image, Inline, Name, Offset, Scalar, Shape, Text
+
+# Extensions whose commands are carried although they never entered the core. Any other extension is shown to the
+# program if each of its commands is an alias of one that is carried.
+EXTENSIONS = """
+    ARB_fragment_program ARB_gpu_shader_int64 ARB_parallel_shader_compile ARB_robustness ARB_shader_objects
+    ARB_vertex_program EXT_blend_func_extended EXT_compiled_vertex_array EXT_debug_label EXT_debug_marker
+    EXT_depth_bounds_test EXT_gpu_program_parameters EXT_shader_framebuffer_fetch_non_coherent EXT_stencil_two_side
+    EXT_texture_integer EXT_transform_feedback EXT_vertex_array NV_half_float OES_viewport_array
+"""
+
+# Aliases that the registry leaves out.
+ALIASES = {
+    "glDiscardFramebufferEXT": "glInvalidateFramebuffer",
+    "glDepthRangeArraydvNV": "glDepthRangeArrayv",
+    "glDepthRangeIndexeddNV": "glDepthRangeIndexed",
+}
+SUFFIXED_ALIASES = (
+    r"Bind(Frame|Render)bufferEXT|(Gen|Delete|Is|Are)Textures?(Resident)?EXT|(Begin|End|Is|Gen|Delete|Get)Quer\w+EXT"
+    r"|(DrawBuffers|ReadBuffer|TextureBarrier)NV|(Compressed|Copy)?Tex(Sub)?Image3DOES|FramebufferTexture3DOES"
+)
+
+# Extensions that have no commands, or only carried ones, and still cannot work on a wall.
+HIDDEN_EXTENSIONS = {
+    r"AMD_pinned_memory|APPLE_client_storage": "the driver would read the program's memory unannounced",
+    r"\w*EGL_image\w*|\w*EGL_stream\w*|EXT_YUV_target": "external images cannot cross a network",
+    r"OES_get_program_binary|\w+_(program|shader)_binary\w*": "a binary suits only the driver that made it",
+    r"MESA_ycbcr_texture|APPLE_(ycbcr|rgb)_422|MESA_pack_invert|ANGLE_pack_reverse_row_order": "unusual pixel layout",
+}
+
+HIDDEN = {"ProgramBinary": "a binary suits only the driver that made it: no format is offered and loading fails"}
+
+# Commands that the shadow context answers alone.
+LOCAL = {
+    r"Get\w+|Is\w+|AreTexturesResident|Check\w*FramebufferStatus|Validate\w+|Readn?Pixels": "a query",
+    r"(Gen|Create|Delete)Queries|(Begin|End)Query(Indexed)?|QueryCounter": "a query object: a tile's count is no use",
+    r"(Select|Feedback)Buffer|InitNames|(Load|Push|Pop)Name|PassThrough": "selection and feedback",
+    r"FenceSync|DeleteSync|(Client)?WaitSync|Flush|Finish": "ordering, which the stream keeps",
+    r"Debug\w+|(Push|Pop)(DebugGroup|GroupMarkerEXT)|InsertEventMarkerEXT|Object(Ptr)?Label|LabelObjectEXT": "debugging",
+    r"PixelStore[if]": "the shim applies it and sends tight rows",
+    r"GenLists": "lists keep their names",
+    r"Invalidate\w+|PrioritizeTextures|ReleaseShaderCompiler|MaxShaderCompilerThreads\w+|(Unl|L)ockArraysEXT": "a hint",
+}
+
+# Commands that their capture_ function sends as other commands.
+REWRITTEN = {
+    r"(Multi)?Draw(Arrays|(Range)?Elements)(Instanced)?(BaseVertex)?(BaseInstance)?": "wallDraw or wallMultiDraw",
+    r"(Map|Unmap|FlushMapped)(Named)?Buffer(Range)?": "wallBufferWrite",
+    r"ShaderSource|CreateShaderProgramv": "wallShaderSource",
+    r"LinkProgram": "wallLinkProgram",
+    r"Create(Program|Shader)": "wallCreateShader",
+    r"DeleteObjectARB": "glDeleteProgram or glDeleteShader",
+    r"TransformFeedbackVaryings": "wallFeedbackVaryings",
+    r"BeginConditionalRender": "wallBeginCondition",
+    r"Map[12][df]": "wallEvaluatorMap",
+    r"PixelMap(f|ui|us)v": "wallPixelMap",
+    r"RenderMode": "wallRenderMode",
+    r"(Vertex|Normal|Color|Index|TexCoord|EdgeFlag)PointerEXT": "its core form",
+}
+
+# Commands that run at once while a display list is being compiled (GL 4.6 compatibility profile, section 21.4.1).
+# Only those that a renderer translates or tracks need be here: its driver knows the rest.
+NOT_LISTED = (
+    r"(Gen|Create|Delete)\w+|(New|End)List|\w*Named\w+|(?!Blit)\w*(Frame|Render)buffer\w*|\w+Pointer|InterleavedArrays"
+    r"|(En|Dis)able(ClientState|Vertex\w+)|ClientActiveTexture|(Push|Pop)ClientAttrib|\w*VertexArray\w*"
+    r"|Vertex(Attrib(I|L)?Format|AttribBinding|BindingDivisor)|Bind(Vertex)?Buffer\w*|\w*Buffer(Sub)?(Data|Storage)"
+    r"|TransformFeedbackBuffer\w+|Tex(ture)?(Buffer|Storage|View)\w*|TexImage\dDMultisample|CopyImageSubData"
+    r"|(At|De)tachShader|(Compile|Specialize)Shader|ShaderBinary|Bind(Attrib|FragData)Location\w*|ProgramParameteri"
+    r"|BindProgramPipeline|ActiveShaderProgram|Bind(Textures|Samplers|ImageTextures?)|\w+Indirect(Count)?"
+    r"|ShaderStorageBlockBinding"
+)
+
+# Commands that may read or write a buffer that the program has mapped persistently.
+USES_BUFFERS = (
+    r"(Multi)?Draw(Arrays|(Range)?Elements|TransformFeedback)\w*|DispatchCompute\w*|EndTransformFeedback"
+    r"|(Copy|Clear)?(Named)?BufferSubData|Clear(Named)?BufferData"
+)
+
+# Commands that rasterise with the current matrices and program.
+DRAWS = r"Begin|Rect[dfis]v?|EvalMesh[12]|(Multi)?Draw(Arrays|Elements)Indirect(Count)?|DrawTransformFeedback\w*"
+MATRICES = (
+    r"(Load|Mult)(Transpose)?Matrix[df]|LoadIdentity|(Push|Pop)Matrix|(Rotate|Scale|Translate)[df]|Ortho|Frustum"
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Statements are C and see the command's arguments. Every rule that matches a command applies."""
+
+    pattern: str
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    when: str = ""  # the shim records the call only if this holds
+    track: str = ""  # both ends run this after the call
+    capture_before: str = ""
+    capture_after: str = ""
+    replay_before: str = ""
+    replay_after: str = ""
+
+
+def _pointer(name: str, slot: str, size: str, reading: str, gl_type: str = "type") -> Rule:
+    track = f"client_pointer(CLIENT, {slot}, {size}, {gl_type}, {reading}, stride, pointer)"
+    return Rule(f"{name}Pointer", {"pointer": Offset()}, when="pointer_is_offset(CLIENT)", track=track)
+
+
+def _copies(name: str, buffers: str) -> list[Rule]:
+    supply = f"if (reads_window()) supply_window({buffers}, x, y, width, "
+    return [Rule(f"{name}1D", capture_before=supply + "1)"), Rule(f"{name}[23]D", capture_before=supply + "height)")]
+
+
+_BY_PNAME = Inline(4, "parameter_count(pname)")
+_ONE_PIXEL = Elements("image_bytes(1, 1, 1, format, type)", nullable=True)
+
+RULES = [
+    Rule(r"(Tex|Texture|Sampler|Point)Parameter\w+v|(Fog|Light|LightModel|Material|TexEnv|TexGen)[dfi]v",
+         {"params": _BY_PNAME, "param": _BY_PNAME}),
+    Rule(r"PatchParameterfv", {"values": _BY_PNAME}),
+    Rule(r"Clear(Buffer|NamedFramebuffer)(f|i|ui)v", {"value": Inline(4, "buffer == GL_COLOR ? 4 : 1")}),
+    Rule(r"Clear(Named)?Buffer(Sub)?Data|ClearTex(Sub)?Image", {"data": _ONE_PIXEL}),
+    Rule(r"(Named)?Buffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True)}),
+    Rule(r"(Named)?BufferSubData", {"data": Elements("size", "KIND_BUFFER")}),
+    Rule(r"Bind(BuffersRange|VertexBuffers)|VertexArrayVertexBuffers",
+         dict.fromkeys(("offsets", "sizes", "strides"), Elements("buffers ? count : 0"))),
+    Rule(r"(Viewport|Scissor)Arrayv", {"v": Elements("4 * (int64_t)count")}),
+    Rule(r"DepthRangeArray(v|fvOES)", {"v": Elements("2 * (int64_t)count")}),
+    Rule(r"CallLists", {"lists": Elements("n * list_name_bytes(type)")}, when="list_name_bytes(type)"),
+    Rule(r"(New|Call)List|DeleteLists|ListBase", {"list": Scalar(), "base": Scalar()}),
+    Rule(r"Bitmap", {"bitmap": Image(("width", "height"), "GL_COLOR_INDEX", "GL_BITMAP", nullable=True)}),
+    Rule(r"PolygonStipple", {"mask": Image(("32", "32"), "GL_COLOR_INDEX", "GL_BITMAP")}),
+    Rule(r"Bind(Attrib|FragData)Location\w*|SpecializeShader", {"name": Text(), "pEntryPoint": Text()}),
+    Rule(r"ProgramStringARB", {"string": Elements("len", "KIND_TEXT")}),
+    Rule(r"BindProgramARB", {"program": Name("NAMES_ASSEMBLY")}, replay_after="context->unprepared = true"),
+    Rule(r"Delete(Program|Shader)|UseProgram|Uniform(Block|Subroutines)\w+|ShaderStorageBlockBinding",
+         {"program": Scalar(), "shader": Scalar()}),
+    Rule(r"BindProgramPipeline|UseProgramStages|ActiveShaderProgram", replay_after="pipeline_changed()"),
+
+    _pointer("Vertex", "SLOT_POSITION", "size", "READ_FLOAT"),
+    _pointer("Normal", "SLOT_NORMAL", "3", "READ_NORMALISED"),
+    _pointer("Color", "SLOT_COLOUR", "size", "READ_NORMALISED"),
+    _pointer("SecondaryColor", "SLOT_SECONDARY", "size", "READ_NORMALISED"),
+    _pointer("FogCoord", "SLOT_FOG", "1", "READ_FLOAT"),
+    _pointer("Index", "SLOT_INDEX", "1", "READ_FLOAT"),
+    _pointer("EdgeFlag", "SLOT_EDGE", "1", "READ_FLOAT", "GL_UNSIGNED_BYTE"),
+    _pointer("TexCoord", "slot_of(CLIENT, GL_TEXTURE_COORD_ARRAY)", "size", "READ_FLOAT"),
+    _pointer("VertexAttrib", "generic_slot(index)", "size", "normalized ? READ_NORMALISED : READ_FLOAT"),
+    _pointer("VertexAttribI", "generic_slot(index)", "size", "READ_INTEGER"),
+    _pointer("VertexAttribL", "generic_slot(index)", "size", "READ_DOUBLE"),
+    Rule(r"InterleavedArrays", {"pointer": Offset()}),
+    Rule(r"Enable(ClientState)?", track="client_enable(CLIENT, slot_of(CLIENT, FIRST), true)"),
+    Rule(r"Disable(ClientState)?", track="client_enable(CLIENT, slot_of(CLIENT, FIRST), false)"),
+    Rule(r"EnableVertexAttribArray", track="client_enable(CLIENT, generic_slot(index), true)"),
+    Rule(r"DisableVertexAttribArray", track="client_enable(CLIENT, generic_slot(index), false)"),
+    Rule(r"ClientActiveTexture", track="client_select_unit(CLIENT, texture)"),
+    Rule(r"VertexAttribDivisor", track="client_divisor(CLIENT, generic_slot(index), divisor)"),
+    Rule(r"BindBuffer", track="client_bind_buffer(CLIENT, target, buffer)"),
+    Rule(r"BindVertexArray|DeleteVertexArrays|VertexArrayElementBuffer", track="client_read_bindings(CLIENT)"),
+    Rule(r"InterleavedArrays|PopClientAttrib|DeleteBuffers|BindVertexBuffers?|VertexAttribBinding|VertexBindingDivisor",
+         track="client_read_all(CLIENT)"),
+    Rule(r"(Multi)?Draw(Arrays|Elements)Indirect(Count)?", {"indirect": Offset()}),
+    Rule(r"Draw(TransformFeedback\w*)|MultiDraw\w+IndirectCount", when='no_client_arrays("COMMAND from client arrays")'),
+
+    Rule(r"BindBuffer(Base|Range|OffsetEXT)?", capture_before="buffer_bound(target, buffer)"),
+    Rule(r"Bind(Buffers(Base|Range)|VertexBuffers)|VertexArrayVertexBuffers",
+         capture_before="buffers_used(count, buffers)"),
+    Rule(r"BindVertexBuffer|VertexArray(Vertex|Element)Buffer|Tex(ture)?Buffer(Range)?|TransformFeedbackBuffer\w+",
+         capture_before="buffers_used(1, &buffer)"),
+    Rule(r"CopyNamedBufferSubData", capture_before="buffers_used(1, &readBuffer)"),
+    Rule(r"DeleteBuffers", capture_before="buffers_deleted(n, buffers)"),
+    Rule(r"Buffer(Data|Storage)", capture_before="buffer_respecified(bound_buffer(target))"),
+    Rule(r"NamedBuffer(Data|Storage)", capture_before="buffer_respecified(buffer)"),
+    Rule(r"(Named)?BufferStorage", replay_before="flags |= GL_DYNAMIC_STORAGE_BIT"),
+    Rule(r"Getn?(Compressed)?Tex(ture)?(Sub)?Image(ARB)?|Readn?Pixels|Getn?(PolygonStipple|PixelMap\w+v)(ARB)?",
+         capture_after="pixels_packed()"),
+    Rule(r"GetQueryObject\w+v", capture_after="buffer_written_by_shadow(bound_buffer(GL_QUERY_BUFFER))"),
+    Rule(r"GetQueryBufferObject\w+v", capture_after="buffer_written_by_shadow(buffer)"),
+    Rule(r"FenceSync|Readn?Pixels|GetQueryObject\w+v|Get(Named)?BufferSubData", capture_before="publish()"),
+
+    Rule(r"Get(Integer|Integer64|Float|Double)v", capture_after="ADJUST_ANSWER(pname, data)"),
+    Rule(r"Viewport", capture_before="viewport_requested(width, height)"),
+    Rule(r"DrawBuffer", capture_before="draw_buffers_chosen(1, &buf)"),
+    Rule(r"DrawBuffers|NamedFramebufferDrawBuffers", capture_before="draw_buffers_chosen(n, bufs)"),
+    Rule(r"PixelTransfer[if]", capture_before="thread.context->transfers_pixels = true"),
+    *_copies("CopyTexImage", "buffers_for_format(internalformat)"),
+    *_copies("CopyTexSubImage", "buffers_for_target(target, level)"),
+    *_copies("CopyTextureSubImage", "buffers_for_texture(texture, level)"),
+    Rule(r"CopyTex(ture)?(Sub)?Image[123]D", replay_before="begin_copy()", replay_after="end_copy()"),
+
+    Rule(r"RasterPos[234][dfis]v?", replay_before="begin_raster_position()", replay_after="end_raster_position()"),
+    Rule(r"WindowPos[23][dfis]v?", replay_after="read_raster_position()"),
+    Rule(r"CopyImageSubData", {"srcName": Name("image_space(srcTarget)"), "dstName": Name("image_space(dstTarget)")}),
+]  # fmt: skip
