@@ -85,6 +85,7 @@ static void start(Context *context)
     int version = context->client.version;
     if (api == API_ES && version < 20) unsupported("OpenGL ES 1");
     context->has_framebuffers = version >= 30 || api == API_ES || driver_has_extension("GL_EXT_framebuffer_object");
+    context->verifies = setting("verify");
     answers_start(context);
     note_static_memory();
     begin_direct();

@@ -4,6 +4,7 @@
 static void present(Surface *surface, bool swap)
 {
     stream_lock();
+    if (thread.context && thread.context->verifies) verify_frame(surface, swap);
     publish();
     if (!surface->visible) surface_refresh(surface); // mapping a parent sends no event to its children
     begin_direct();
@@ -22,11 +23,6 @@ static void watch_size(void)
     follow_surface();
     if (!drew) thread.calls_presented = thread.calls;
     stream_unlock();
-}
-
-static bool is_front(GLenum buffer)
-{
-    return buffer == GL_FRONT || buffer == GL_FRONT_LEFT || buffer == GL_LEFT || buffer == GL_FRONT_AND_BACK;
 }
 
 void draw_buffers_chosen(GLsizei count, const GLenum *buffers)

@@ -140,6 +140,11 @@ void unsupported(const char *what)
     stream_unlock();
 }
 
+void link_end_chunk(void)
+{
+    if (launcher.filling.bytes) send_slot(NOTICE_CHUNK, "");
+}
+
 void link_end_frame(const Surface *surface)
 {
     if (launcher.unreported) report_unsupported();

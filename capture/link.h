@@ -8,6 +8,8 @@
 // Settings are lines of `name=value`, at most MAX_SETTINGS_BYTES in all:
 //   cache=1                     repeat arrays by reference
 //   resize=WIDTH HEIGHT         give the program's window this size (absent: leave it alone)
+//   verify=1                    send the shadow's picture with each frame and each read of the window
+//   titles=1                    report windows' titles (absent: the text of a frame's notice is empty)
 //   gl.version=MAJOR MINOR      the highest that every node has; likewise core.version and es.version
 //   gl.extensions=A B C         those that every node has; likewise core.extensions and es.extensions
 //   limits=ENUM:VALUE ...       in decimal: the lowest of the nodes' upper limits

@@ -39,7 +39,7 @@ typedef struct {
     Group *group;
     Surface *draw, *read;
     DrawableFormat announced;
-    bool started, is_current, is_doomed;
+    bool verifies, started, is_current, is_doomed;
     bool has_framebuffers, uses_pixel_buffers, uses_query_buffers, transfers_pixels, draws_front;
     uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
     struct Answers *answers;
@@ -102,6 +102,7 @@ bool link_open(void);
 void link_after_fork(void);
 void *link_reserve(size_t bytes);
 void link_count(uint64_t calls, uint64_t bytes_saved);
+void link_end_chunk(void);
 void link_end_frame(const Surface *surface);
 void link_window_gone(const Surface *surface);
 const char *setting(const char *name);
@@ -166,6 +167,8 @@ Array program_compressed_image(const void *data, int sides, GLsizei width, GLsiz
 // window_reads.c
 bool reads_window(void);
 void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
+void verify_read(GLint x, GLint y, GLsizei width, GLsizei height);
+void verify_frame(const Surface *surface, bool swap);
 GLbitfield buffers_for_format(GLenum internal_format);
 GLbitfield buffers_for_target(GLenum target, GLint level);
 GLbitfield buffers_for_texture(GLuint texture, GLint level);

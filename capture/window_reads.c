@@ -94,6 +94,42 @@ void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t 
     else record_wallWindowPixels(&area, read_area(&area, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT));
 }
 
+static void verify(int64_t x, int64_t y, int64_t width, int64_t height, bool front)
+{
+    WindowPixels area;
+    if (clip_to_window(&area, x, y, width, height)) record_wallVerify(front, &area, read_area(&area, GL_RGBA, GL_UNSIGNED_BYTE));
+}
+
+static bool can_verify(void)
+{
+    const Context *context = thread.context;
+    return context->verifies && context->read && context->read == context->draw && context->read->format.is_window && !compiling_list();
+}
+
+void verify_read(GLint x, GLint y, GLsizei width, GLsizei height)
+{
+    if (!can_verify() || !reads_window() || !has_read_buffer()) return;
+    stream_lock();
+    verify(x, y, width, height, CLIENT->api != API_ES && is_front(get_integer(GL_READ_BUFFER)));
+    publish();
+    link_end_chunk(); // the program may well exit on what it has read
+    stream_unlock();
+}
+
+void verify_frame(const Surface *surface, bool swap)
+{
+    if (!can_verify() || surface != thread.context->read) return;
+    GLenum target = CLIENT->version >= 30 ? GL_READ_FRAMEBUFFER : GL_FRAMEBUFFER;
+    GLuint bound = read_framebuffer();
+    bool chooses = CLIENT->api != API_ES || CLIENT->version >= 30;
+    if (bound) gl.BindFramebuffer(target, 0);
+    GLenum chosen = chooses ? get_integer(GL_READ_BUFFER) : GL_BACK;
+    if (chooses) gl.ReadBuffer(swap ? GL_BACK : GL_FRONT);
+    verify(0, 0, surface->format.width, surface->format.height, !swap);
+    if (chooses) gl.ReadBuffer(chosen);
+    if (bound) gl.BindFramebuffer(target, bound);
+}
+
 void capture_glCopyPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum type)
 {
     if (reads_window()) supply_window(type == GL_COLOR ? GL_COLOR_BUFFER_BIT : GL_DEPTH_BUFFER_BIT, x, y, width, height);

@@ -12,7 +12,7 @@ from glwall.capture.link import LinkError
 from glwall.capture.show import Show
 from glwall.cli.messages import refusing, report
 from glwall.cli.switches import Switches, read_switches
-from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast
+from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network
 from glwall.protocol.head import Head
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.protocol.packing import Codec, CodecUnavailable, Delta
@@ -59,7 +59,6 @@ def main(options: Namespace) -> int:
 
 
 def _connect(wall: Wall, layouts: dict[str, str], switches: Switches) -> Head:
-    if wall.interface or wall.group:
-        report(f"{wall.path}: this version of glwall ignores [network], and chooses the interface and group itself")
     endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name]) for node in wall.nodes]
-    return Head(endpoints, load_key(), multicast=Multicast(switches.multicast), sync=switches.sync, report=report)
+    multicast, network = Multicast(switches.multicast), Network(wall.interface, *(wall.group or ()))
+    return Head(endpoints, load_key(), multicast=multicast, network=network, sync=switches.sync, report=report)

@@ -3,7 +3,7 @@
 
 #include "glapi/gl_types.h"
 
-void out_of_memory(void);
+void out_of_memory(void); // the shim's returns, and the renderer's does not
 
 typedef struct {
     uint64_t key;

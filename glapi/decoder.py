@@ -32,6 +32,8 @@ def _listing(plan: Plan) -> str:
     hooked = plan.has_replay or plan.statements("replay_before") or plan.statements("replay_after")
     if plan.matches(rules.NOT_LISTED):
         return "LIST_IMMEDIATE" if hooked else "LIST_UNLISTED"
+    if plan.matches(r"(En|Dis)ablei?"):
+        return "LIST_CAPABILITY"
     if translated or (hooked and plan.name != "glArrayElement"):
         return "LIST_DEFERRED"
     if plan.matches(rules.MATRICES):
@@ -63,7 +65,8 @@ def _decode(plan: Plan) -> str:
     for parameter, shape in plan.arguments:
         if not isinstance(shape, shapes.OutOfLine):
             body.append(f"{_inline(parameter, shape)} at += {inline_words(parameter, shape)};")
-    body += [_take(parameter, shape) for parameter, shape in plan.arguments if isinstance(shape, shapes.OutOfLine)]
+    arrays = [(parameter, shape) for parameter, shape in plan.arguments if isinstance(shape, shapes.OutOfLine)]
+    body += [_take(parameter, shape) for parameter, shape in reversed(arrays)]  # they wait on a stack
 
     call = f"replay_{plan.name}({plan.command.arguments})" if plan.has_replay else driver_call(plan)
     translations, after = [], plan.statements("track") + plan.statements("replay_after")

@@ -30,3 +30,8 @@ static inline GLint get_integer(GLenum name)
     gl.GetIntegerv(name, value);
     return value[0];
 }
+
+static inline bool is_front(GLenum buffer)
+{
+    return buffer == GL_FRONT || buffer == GL_FRONT_LEFT || buffer == GL_LEFT || buffer == GL_FRONT_AND_BACK;
+}

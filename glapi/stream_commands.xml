@@ -16,6 +16,9 @@
     <param>GLuint <name>id</name></param><param len="1">const DrawableFormat *<name>format</name></param></command>
   <command><proto>void <name>wallWindowPixels</name></proto>
     <param len="1">const WindowPixels *<name>header</name></param><param>Array <name>pixels</name></param></command>
+  <command><proto>void <name>wallVerify</name></proto>
+    <param>GLboolean <name>front</name></param><param len="1">const WindowPixels *<name>header</name></param>
+    <param>Array <name>pixels</name></param></command>
 
   <!-- An array of vertices comes first for each word of `formats`. -->
   <command><proto>void <name>wallDraw</name></proto>

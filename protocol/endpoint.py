@@ -19,6 +19,14 @@ class Endpoint(NamedTuple):
     layout: str  # NodeLayout.to_json(); opaque to the protocol
 
 
+class Network(NamedTuple):
+    """The wall file's wishes for multicast. The head node chooses whatever is None."""
+
+    interface: str | None = None
+    group: str | None = None
+    port: int | None = None
+
+
 class ConnectError(Exception):
     """The show cannot start. The text is for the user, one line for each node at fault."""
 

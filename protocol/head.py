@@ -11,7 +11,7 @@ from glwall.protocol import dialling, tcp
 from glwall.protocol.blocks import StreamKey
 from glwall.protocol.capabilities import Capabilities
 from glwall.protocol.datagrams import Layout
-from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, PeerError
+from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network, PeerError
 from glwall.protocol.messages import Kind, Picture
 from glwall.protocol.probing import Reach, probe_nodes
 from glwall.protocol.sender import Peer, Sender
@@ -29,6 +29,7 @@ class Head:
         key: bytes,
         *,
         multicast: Multicast = Multicast.AUTO,
+        network: Network | None = None,
         sync: int = 1,
         report: Callable[[str], None],
         patience: float = 10.0,
@@ -45,7 +46,7 @@ class Head:
             reach = Reach(None, {}, 0)
             # A lone node gains nothing from multicast, and TCP costs both ends less.
             if multicast is Multicast.ON or (multicast is Multicast.AUTO and len(lines) > 1):
-                reach = probe_nodes(lines, stream, _PROBE_SECONDS[multicast])
+                reach = probe_nodes(lines, stream, _PROBE_SECONDS[multicast], network or Network())
                 self.round_trips += 1
             if reach.transmitter is not None:
                 resources.enter_context(reach.transmitter.socket)

@@ -1,5 +1,6 @@
 """Finds out, before the show, which nodes multicast reaches. Switches and firewalls often drop it."""
 
+import fcntl
 import ipaddress
 import json
 import select
@@ -13,7 +14,7 @@ from glwall.protocol import tcp
 from glwall.protocol.blocks import StreamKey
 from glwall.protocol.datagrams import LARGEST_DATAGRAM, SMALLEST_DATAGRAM
 from glwall.protocol.dialling import Line
-from glwall.protocol.endpoint import ConnectError, PeerError
+from glwall.protocol.endpoint import ConnectError, Network, PeerError
 from glwall.protocol.handshake import probe
 from glwall.protocol.messages import Kind, read_text
 from glwall.protocol.udp import Transmitter
@@ -22,6 +23,7 @@ _LARGEST_WINDOW = 4 << 20
 _FIRST_PAUSE_SECONDS = 0.002
 _LONGEST_PAUSE_SECONDS = 0.05
 _IP_MTU = 14
+_SIOCGIFADDR = 0x8915
 _IP_AND_UDP_HEADERS = 28
 
 
@@ -31,9 +33,9 @@ class Reach(NamedTuple):
     bytes_sent: int
 
 
-def probe_nodes(lines: Sequence[Line], stream: StreamKey, patience: float) -> Reach:
+def probe_nodes(lines: Sequence[Line], stream: StreamKey, patience: float, network: Network) -> Reach:
     try:
-        transmitter = _open_transmitter(lines)
+        transmitter = _open_transmitter(lines, network)
     except OSError as error:
         return Reach(None, {line.name: f"the head node cannot multicast: {error.strerror}" for line in lines}, 0)
     try:
@@ -47,13 +49,26 @@ def probe_nodes(lines: Sequence[Line], stream: StreamKey, patience: float) -> Re
     return Reach(transmitter, deaf, bytes_sent)
 
 
-def _open_transmitter(lines: Sequence[Line]) -> Transmitter:
-    """Multicast leaves by one interface: the one that leads to most nodes."""
+def _open_transmitter(lines: Sequence[Line], network: Network) -> Transmitter:
+    """Multicast leaves by one interface: unless the wall file names it, the one that leads to most nodes."""
     sources = Counter(line.connection.getsockname()[0] for line in lines)
     source = max(sources, key=lambda address: (not ipaddress.ip_address(address).is_loopback, sources[address]))
+    if network.interface is not None:
+        source = _address_of(network.interface)
     mtu = min(line.connection.getsockopt(socket.IPPROTO_IP, _IP_MTU) for line in lines)
     datagram_bytes = max(SMALLEST_DATAGRAM, min(LARGEST_DATAGRAM, mtu - _IP_AND_UDP_HEADERS))
-    return Transmitter(source, datagram_bytes, min(_LARGEST_WINDOW, *(line.welcome.receive_buffer for line in lines)))
+    window = min(_LARGEST_WINDOW, *(line.welcome.receive_buffer for line in lines))
+    return Transmitter(source, datagram_bytes, window, network.group, network.port)
+
+
+def _address_of(interface: str) -> str:
+    with socket.socket(type=socket.SOCK_DGRAM) as query:
+        try:
+            return socket.inet_ntoa(fcntl.ioctl(query, _SIOCGIFADDR, interface.encode().ljust(256, b"\0"))[20:24])
+        except OSError:
+            names = ", ".join(name for _, name in socket.if_nameindex())
+            cause = f'this machine has no interface "{interface}" with an IPv4 address; it has {names}'
+            raise ConnectError(f"network.interface in the wall file: {cause}") from None
 
 
 def _probe(

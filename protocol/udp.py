@@ -19,10 +19,13 @@ _SLOT_BYTES = (64 << 10) + 1536  # holds what GRO joins; no power of two, so tha
 
 
 class Transmitter:
-    """Multicasts to a group of its own choice: a new one for each show."""
+    """Multicasts to the given group, or else to a new one for each show."""
 
-    def __init__(self, source: str, datagram_bytes: int, window: int) -> None:
-        address = f"239.255.{secrets.randbelow(255)}.{secrets.randbelow(256)}"
+    def __init__(
+        self, source: str, datagram_bytes: int, window: int, address: str | None = None, port: int | None = None
+    ) -> None:
+        port = port or DEFAULT_PORT
+        address = address or f"239.255.{secrets.randbelow(255)}.{secrets.randbelow(256)}"
         self._datagram_bytes = datagram_bytes
         self._segments = True
         self.socket = socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
@@ -31,11 +34,11 @@ class Transmitter:
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
             self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, datagram_bytes)
             self.socket.bind((source, 0))
-            self.socket.connect((address, DEFAULT_PORT))
+            self.socket.connect((address, port))
         except OSError:
             self.socket.close()
             raise
-        self.group = Group(address, DEFAULT_PORT, source, self.socket.getsockname()[1], datagram_bytes, window)
+        self.group = Group(address, port, source, self.socket.getsockname()[1], datagram_bytes, window)
 
     def send(self, batch: bytes | bytearray) -> bool:
         """False if the send buffer is full. Any other failure is loss, which the nodes report."""

@@ -72,3 +72,27 @@ def test_missing_nodes_are_named_and_the_program_is_not_started(run, tmp_path):
     assert (process.returncode, out) == (1, "")
     assert "node left" in err
     assert "node right" in err
+
+
+def test_network_table_sets_the_interface_and_the_group(desktop, lan, spawn, tmp_path):
+    hosts, wall = lan(1), tmp_path / "wall.toml"
+    environment = desktop.environment(GLWALL_KEY_FILE=str(tmp_path / "key"), GLWALL_MULTICAST="on")
+    subprocess.run([*GLWALL, "keygen"], env=environment, check=True, capture_output=True)
+
+    def write_wall(interface):
+        wall.write_text(
+            f'[network]\ninterface = "{interface}"\ngroup = "239.1.2.3:7701"\n'
+            f'[[node]]\nname = "a"\naddress = "{hosts.address(1)}"\n'
+            "[[node.screen]]\nresolution = [64, 64]\nposition = [0, 0]\n"
+        )
+
+    def run_on(interface):
+        write_wall(interface)
+        nodes_sockets = hosts.command(1, "ss", "--udp", "--all", "--numeric")
+        command = hosts.command(0, *GLWALL, "run", "--wall", wall, "--", *nodes_sockets)
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    write_wall("eth0")
+    spawn(hosts.command(1, *GLWALL, "render", "--wall", wall, "--node", "a", "--headless"), env=environment)
+    assert "239.1.2.3:7701" in run_on("eth0").stdout
+    assert 'no interface "eth9"' in run_on("eth9").stderr
