@@ -4,7 +4,7 @@
 static void present(Surface *surface, bool swap)
 {
     stream_lock();
-    if (thread.context && thread.context->verifies) verify_frame(surface, swap);
+    if (thread.context) verify_frame(surface, swap);
     publish();
     if (!surface->visible) surface_refresh(surface); // mapping a parent sends no event to its children
     begin_direct();

@@ -41,7 +41,9 @@ def _array(parameter: Parameter, shape: shapes.Shape) -> str:
         case shapes.Names():
             return f"program_array({name}, {size}, KIND_PLAIN, {nullable})"
         case shapes.Image(sides, pixel_format, pixel_type):
-            return f"program_image({name}, {len(sides)}, {three_sides(sides)}, {pixel_format}, {pixel_type}, {nullable})"
+            return (
+                f"program_image({name}, {len(sides)}, {three_sides(sides)}, {pixel_format}, {pixel_type}, {nullable})"
+            )
         case shapes.CompressedImage(sides):
             return f"program_compressed_image({name}, {len(sides)}, {three_sides(sides)}, imageSize)"
         case shapes.Text():

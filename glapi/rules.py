@@ -86,9 +86,7 @@ USES_BUFFERS = (
 
 # Commands that rasterise with the current matrices and program.
 DRAWS = r"Begin|Rect[dfis]v?|EvalMesh[12]|(Multi)?Draw(Arrays|Elements)Indirect(Count)?|DrawTransformFeedback\w*"
-MATRICES = (
-    r"(Load|Mult)(Transpose)?Matrix[df]|LoadIdentity|(Push|Pop)Matrix|(Rotate|Scale|Translate)[df]|Ortho|Frustum"
-)
+MATRICES = r"(Load|Mult)(Transpose)?Matrix[df]|LoadIdentity|(Push|Pop)Matrix|(Rotate|Scale|Translate)[df]|Ortho|Frustum"
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,12 @@ RULES = [
     Rule(r"(Named)?Buffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True)}),
     Rule(r"(Named)?BufferSubData", {"data": Elements("size", "KIND_BUFFER")}),
     Rule(r"Bind(BuffersRange|VertexBuffers)|VertexArrayVertexBuffers",
-         dict.fromkeys(("offsets", "sizes", "strides"), Elements("buffers ? count : 0"))),
+         dict.fromkeys(("offsets", "sizes", "strides"), Elements("count", nullable=True)),
+         capture_before="if (!buffers) offsets = NULL",
+         replay_before="if (buffers && !offsets) return"),
+    Rule(r"BindBuffersRange", capture_before="if (!buffers) sizes = NULL", replay_before="if (buffers && !sizes) return"),
+    Rule(r"(Bind|VertexArray)VertexBuffers", capture_before="if (!buffers) strides = NULL",
+         replay_before="if (buffers && !strides) return"),
     Rule(r"(Viewport|Scissor)Arrayv", {"v": Elements("4 * (int64_t)count")}),
     Rule(r"DepthRangeArray(v|fvOES)", {"v": Elements("2 * (int64_t)count")}),
     Rule(r"CallLists", {"lists": Elements("n * list_name_bytes(type)")}, when="list_name_bytes(type)"),

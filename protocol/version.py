@@ -1,8 +1,8 @@
 """Which builds of glwall understand each other's streams."""
 
-from importlib.metadata import version
+from importlib.resources import files
 
 
 def stream_version() -> str:
-    """The head node and every renderer must give the same answer."""
-    return version("glwall")
+    """A digest of the opcodes and their arguments, made at build time. The head node and every renderer must agree."""
+    return (files("glwall.protocol") / "stream_layout.txt").read_text()

@@ -15,7 +15,8 @@ from glwall.protocol.handshake import Hello
 from glwall.protocol.node import Node
 from glwall.protocol.packing import StreamError, available_codecs
 from glwall.renderer.show import Show
-from glwall.renderer.stage import ReplayError, Stage, StageError
+from glwall.renderer.stage import Stage, StageError
+from glwall.renderer.view import ReplayError
 from glwall.renderer.windows import WindowError, Windows
 from glwall.renderer.workers import News, Task
 from glwall.wall.geometry import NodeLayout

@@ -51,6 +51,14 @@ class Fit(StrEnum):
     NATIVE = "native"
 
 
+class Sharpness(StrEnum):
+    """What becomes of window-sized offscreen targets. The order is that of the C enum in renderer/host.h."""
+
+    OFF = "off"
+    ON = "on"
+    TILE = "tile"
+
+
 class Arrangement(NamedTuple):
     canvas: Size
     picture: Rect  # where the program's window lands; it overhangs the canvas for Fit.COVER
@@ -60,6 +68,12 @@ class Arrangement(NamedTuple):
 def bounding_box(rects: Iterable[Rect]) -> Rect:
     lefts, tops, rights, bottoms = zip(*((r.x, r.y, r.right, r.bottom) for r in rects), strict=True)
     return Rect(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+
+
+def overlap(a: Rect, b: Rect) -> Rect | None:
+    x, y = max(a.x, b.x), max(a.y, b.y)
+    width, height = min(a.right, b.right) - x, min(a.bottom, b.bottom) - y
+    return Rect(x, y, width, height) if width > 0 and height > 0 else None
 
 
 def close_gaps(screens: Sequence[Rect]) -> list[Rect]:
@@ -100,6 +114,7 @@ class NodeLayout:
     screens: tuple[Rect, ...] = ()
     monitors: tuple[int | str | None, ...] = ()  # for each screen: an index, an output's name, or no wish
     fit: Fit = Fit.CONTAIN
+    sharpness: Sharpness = Sharpness.ON
 
     @property
     def screen_count(self) -> int:
@@ -141,7 +156,7 @@ class NodeLayout:
         return area, [order[:cut], order[cut:]]
 
     def to_json(self) -> str:
-        return json.dumps({"canvas": self.canvas, "screens": self.screens, "monitors": self.monitors, "fit": self.fit})
+        return json.dumps(vars(self))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> NodeLayout:
@@ -150,7 +165,7 @@ class NodeLayout:
             fields = json.loads(text)
             canvas = None if fields["canvas"] is None else tuple(fields["canvas"])
             screens = tuple(Rect(*screen) for screen in fields["screens"])
-            layout = cls(canvas, screens, tuple(fields["monitors"]), Fit(fields["fit"]))
+            layout = cls(canvas, screens, tuple(fields["monitors"]), Fit(fields["fit"]), Sharpness(fields["sharpness"]))
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise ValueError(f"malformed layout: {error!r}") from None
         if not layout._is_valid():

@@ -12,8 +12,7 @@ from tests.support.grids import ODD_GRID, Grid
 from tests.support.pictures import assert_matches, screen_mask
 from tests.support.scenes import FRAMES, Scene, all_scenes, run_checked
 
-SUPPORTED_NEEDS = {"gl21"}
-SCENES = [scene for scene in all_scenes() if scene.setting("needs") in SUPPORTED_NEEDS]
+SCENES = all_scenes()
 
 # It draws the unit square whatever the window's shape, so a native run of any size is its reference.
 SHAPELESS = Scene("dlopen_dlsym_libgl")

@@ -1,0 +1,79 @@
+// Framebuffer objects have no accumulation buffer, so the window's is kept in memory.
+#include "renderer/replay.h"
+
+// Returns the buffer, and the part of it that the scissor box leaves; NULL if that is nothing.
+static float *accumulation(Box *box)
+{
+    Surface *surface = context->surface;
+    if (!surface || context->draw_framebuffer != context->window_framebuffer) return NULL;
+    prepare_target();
+    const int *size = surface->target.size;
+    GLint scissor[4] = {0, 0, size[0], size[1]};
+    if (gl.IsEnabled(GL_SCISSOR_TEST)) gl.GetIntegerv(GL_SCISSOR_BOX, scissor);
+    *box = (Box){scissor[0], scissor[1], MIN((int64_t)scissor[0] + scissor[2], size[0]), MIN((int64_t)scissor[1] + scissor[3], size[1])};
+    if (box->x0 >= box->x1 || box->y0 >= box->y1) return NULL;
+    if (!surface->accumulation) surface->accumulation = allocate(sizeof(float[4]) * size[0] * size[1]);
+    return surface->accumulation;
+}
+
+// `at` counts components in the accumulation buffer, and `i` in the box.
+#define EACH_COMPONENT(at, i, box) \
+    for (size_t y_ = box.y0, i = 0, width_ = context->surface->target.size[0]; y_ < (size_t)box.y1; y_++) \
+        for (size_t at = 4 * (y_ * width_ + box.x0); at < 4 * (y_ * width_ + box.x1); at++, i++)
+
+void replay_glClearAccum(GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha)
+{
+    for (int i = 0; i < 4; i++) context->anchored.accumulation_clear[i] = fmaxf(-1, fminf(1, ((GLfloat[]){red, green, blue, alpha})[i]));
+}
+
+void replay_glClear(GLbitfield mask)
+{
+    Box box;
+    float *sums = mask & GL_ACCUM_BUFFER_BIT && CLIENT->api == API_COMPATIBILITY ? accumulation(&box) : NULL;
+    if (sums) EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
+    prepare_target();
+    gl.Clear(mask);
+}
+
+static GLubyte *read_colours(GLenum attachment, Box box)
+{
+    GLubyte *colours = buffer_reuse(&replayer->scratch, (size_t)4 * (box.x1 - box.x0) * (box.y1 - box.y0));
+    read_surface(context->surface, attachment == GL_COLOR_ATTACHMENT1, box, colours);
+    return colours;
+}
+
+static void write_colours(GLenum attachment, Box box, const GLubyte *colours)
+{
+    enter_root();
+    root_attach(GL_DRAW_FRAMEBUFFER, colour_buffer(context->surface, attachment == GL_COLOR_ATTACHMENT1));
+    gl.WindowPos2i(box.x0, box.y0);
+    gl.DrawPixels(box.x1 - box.x0, box.y1 - box.y0, GL_RGBA, GL_UNSIGNED_BYTE, colours);
+    leave_root();
+}
+
+static void return_colours(GLenum attachment, const float *sums, Box box, GLfloat value)
+{
+    GLboolean writes[4];
+    if (attachment == GL_NONE) return;
+    gl.GetBooleanv(GL_COLOR_WRITEMASK, writes);
+    GLubyte *colours = read_colours(attachment, box);
+    EACH_COMPONENT(at, i, box)
+        if (writes[i % 4]) colours[i] = 255 * fmaxf(0, fminf(1, sums[at] * value)) + 0.5f;
+    write_colours(attachment, box, colours);
+}
+
+void replay_glAccum(GLenum operation, GLfloat value)
+{
+    Box box;
+    float *sums = accumulation(&box);
+    if (!sums) return;
+    if (operation == GL_ACCUM || operation == GL_LOAD) {
+        const GLubyte *colours = read_colours(get_integer(GL_READ_BUFFER), box);
+        EACH_COMPONENT(at, i, box) sums[at] = (operation == GL_ACCUM ? sums[at] : 0) + colours[i] * value / 255;
+    } else if (operation == GL_ADD || operation == GL_MULT) {
+        EACH_COMPONENT(at, i, box) sums[at] = operation == GL_ADD ? sums[at] + value : sums[at] * value;
+    } else if (operation == GL_RETURN) {
+        return_colours(get_integer(GL_DRAW_BUFFER0), sums, box, value);
+        return_colours(get_integer(GL_DRAW_BUFFER1), sums, box, value);
+    }
+}

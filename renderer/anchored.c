@@ -1,0 +1,246 @@
+// State that is measured in window pixels. The program's values are kept here, and GL gets the tile's.
+#include "renderer/replay.h"
+
+#include <stddef.h>
+
+enum { TILE_MARGIN = 32 }; // in the program's pixels
+
+void anchored_start(void)
+{
+    context->target = PLAIN_TARGET;
+    context->anchored = (Anchored){.line_width = 1, .point_size = 1, .point_max = limits.point_size, .point_fade = 1,
+                                   .stipple_factor = 1, .stipple_pattern = 0xffff};
+    memset(context->anchored.polygon_stipple, 0xff, sizeof context->anchored.polygon_stipple);
+    memcpy(context->clip, (float[]){1, 1, 0, 0}, sizeof context->clip);
+}
+
+static void apply_viewport(int index)
+{
+    const float *given = context->anchored.viewports[index];
+    double box[4];
+    for (int axis = 0; axis < 2; axis++) {
+        double low = along(&context->target, axis, given[axis]);
+        double high = along(&context->target, axis, (double)given[axis] + fmin(given[2 + axis], limits.viewport));
+        if (given[axis] == floorf(given[axis]) && given[2 + axis] == floorf(given[2 + axis])) low = nearest(low), high = nearest(high);
+        box[axis] = low, box[2 + axis] = high - low;
+    }
+    fit_viewport(box, index == 0);
+    if (context->anchored.indexed) gl.ViewportIndexedf(index, box[0], box[1], box[2], box[3]);
+    else gl.Viewport(box[0], box[1], box[2], box[3]);
+}
+
+// The part of an enlarged image that lies under this view, and a margin.
+static Box own_tile(void)
+{
+    const Target *window = &context->surface->target;
+    Box tile;
+    for (int axis = 0; axis < 2; axis++) {
+        (&tile.x0)[axis] = floor(-window->offset[axis] / window->scale[axis]) - TILE_MARGIN;
+        (&tile.x1)[axis] = ceil((window->size[axis] - window->offset[axis]) / window->scale[axis]) + TILE_MARGIN;
+    }
+    return tile;
+}
+
+static bool is_confined(void)
+{
+    return context->confined && context->surface && context->surface->format.is_window && !context->anchored.indexed;
+}
+
+static void apply_scissor(int index)
+{
+    const GLint *given = context->anchored.scissors[index];
+    Box box = {given[0], given[1], MIN((int64_t)given[0] + given[2], INT32_MAX), MIN((int64_t)given[1] + given[3], INT32_MAX)};
+    if (is_confined()) {
+        Box tile = own_tile();
+        box = !context->anchored.scissor_test ? tile : (Box){MAX(box.x0, tile.x0), MAX(box.y0, tile.y0), MIN(box.x1, tile.x1), MIN(box.y1, tile.y1)};
+    }
+    box = to_target(&context->target, box);
+    GLint x = MAX(box.x0, 0), y = MAX(box.y0, 0), width = MAX(box.x1 - x, 0), height = MAX(box.y1 - y, 0);
+    if (context->anchored.indexed) gl.ScissorIndexed(index, x, y, width, height);
+    else gl.Scissor(x, y, width, height);
+}
+
+static void apply_scissor_test(void)
+{
+    if (replayer->view->host.sharpness != SHARP_TILE || context->anchored.indexed) return;
+    (context->anchored.scissor_test || is_confined() ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
+    apply_scissor(0);
+}
+
+void scissor_test_changed(void)
+{
+    if (replayer->view->host.sharpness != SHARP_TILE) return;
+    context->anchored.scissor_test = gl.IsEnabled(GL_SCISSOR_TEST);
+    apply_scissor_test();
+}
+
+static float scaled_size(float size, float most, const char *what, bool *said)
+{
+    float scaled = size * mean_scale(&context->target);
+    if (scaled > most && size < most && !*said) *said = true, notice("%s of more than %g pixels, which is the driver's limit", what, most);
+    return scaled;
+}
+
+static void apply_line_width(void)
+{
+    static bool said;
+    gl.LineWidth(scaled_size(context->anchored.line_width, limits.line_width, "a line width", &said));
+}
+
+static void apply_line_stipple(void)
+{
+    if (CLIENT->api == API_COMPATIBILITY)
+        gl.LineStipple(nearest(context->anchored.stipple_factor * mean_scale(&context->target)), context->anchored.stipple_pattern);
+}
+
+static void apply_point_size(void)
+{
+    static bool said;
+    if (CLIENT->api != API_ES) gl.PointSize(scaled_size(context->anchored.point_size, limits.point_size, "a point size", &said));
+}
+
+static void apply_point_limits(void)
+{
+    double scale = mean_scale(&context->target);
+    if (CLIENT->api != API_ES) gl.PointParameterf(GL_POINT_FADE_THRESHOLD_SIZE, context->anchored.point_fade * scale);
+    if (CLIENT->api != API_COMPATIBILITY) return;
+    gl.PointParameterf(GL_POINT_SIZE_MIN, context->anchored.point_min * scale);
+    gl.PointParameterf(GL_POINT_SIZE_MAX, context->anchored.point_max * scale);
+}
+
+// The pattern repeats every 32 pixels whatever the scale; only its phase follows the tile.
+static void apply_polygon_stipple(void)
+{
+    if (CLIENT->api != API_COMPATIBILITY) return;
+    uint32_t rows[32], moved[32], right = context->target.offset[0] & 31;
+    memcpy(rows, context->anchored.polygon_stipple, sizeof rows);
+    for (int y = 0; y < 32; y++) {
+        uint32_t row = __builtin_bswap32(rows[y]);
+        moved[(y + context->target.offset[1]) & 31] = __builtin_bswap32(row >> right | row << (-right & 31));
+    }
+    gl.PolygonStipple((const GLubyte *)moved);
+}
+
+void apply_anchored(GLbitfield groups)
+{
+    for (int i = 0; i < (context->anchored.indexed ? MAX_VIEWPORTS : 1); i++) {
+        if (groups & GL_VIEWPORT_BIT) apply_viewport(i);
+        if (groups & GL_SCISSOR_BIT) apply_scissor(i);
+    }
+    if (groups & (GL_ENABLE_BIT | GL_SCISSOR_BIT)) apply_scissor_test();
+    if (groups & GL_LINE_BIT) apply_line_width(), apply_line_stipple();
+    if (groups & GL_POINT_BIT) apply_point_size(), apply_point_limits();
+    if (groups & GL_POLYGON_STIPPLE_BIT) apply_polygon_stipple();
+}
+
+void replay_glViewport(GLint x, GLint y, GLsizei width, GLsizei height)
+{
+    if (width < 0 || height < 0) return;
+    for (int i = 0; i < MAX_VIEWPORTS; i++) memcpy(context->anchored.viewports[i], (float[]){x, y, width, height}, sizeof(float[4]));
+    apply_anchored(GL_VIEWPORT_BIT);
+}
+
+void replay_glScissor(GLint x, GLint y, GLsizei width, GLsizei height)
+{
+    if (width < 0 || height < 0) return;
+    for (int i = 0; i < MAX_VIEWPORTS; i++) memcpy(context->anchored.scissors[i], (GLint[]){x, y, width, height}, sizeof(GLint[4]));
+    apply_anchored(GL_SCISSOR_BIT);
+}
+
+static bool begin_indexed(GLuint first, GLsizei count)
+{
+    if (first + (uint64_t)count > MAX_VIEWPORTS) return false;
+    if (is_confined()) (context->anchored.scissor_test ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
+    if (!context->anchored.indexed) context->anchored.indexed = true, apply_anchored(GL_SCISSOR_BIT);
+    return true;
+}
+
+void replay_glViewportArrayv(GLuint first, GLsizei count, const GLfloat *boxes)
+{
+    if (!begin_indexed(first, count)) return;
+    for (GLsizei i = 0; i < count; i++)
+        if (!(boxes[4 * i + 2] >= 0 && boxes[4 * i + 3] >= 0)) return;
+    memcpy(context->anchored.viewports[first], boxes, count * sizeof(float[4]));
+    for (GLsizei i = 0; i < count; i++) apply_viewport(first + i);
+}
+
+void replay_glScissorArrayv(GLuint first, GLsizei count, const GLint *boxes)
+{
+    if (!begin_indexed(first, count)) return;
+    for (GLsizei i = 0; i < count; i++)
+        if (boxes[4 * i + 2] < 0 || boxes[4 * i + 3] < 0) return;
+    memcpy(context->anchored.scissors[first], boxes, count * sizeof(GLint[4]));
+    for (GLsizei i = 0; i < count; i++) apply_scissor(first + i);
+}
+
+void replay_glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h) { replay_glViewportArrayv(index, 1, (GLfloat[]){x, y, w, h}); }
+void replay_glViewportIndexedfv(GLuint index, const GLfloat *box) { replay_glViewportArrayv(index, 1, box); }
+void replay_glScissorIndexed(GLuint index, GLint x, GLint y, GLsizei w, GLsizei h) { replay_glScissorArrayv(index, 1, (GLint[]){x, y, w, h}); }
+void replay_glScissorIndexedv(GLuint index, const GLint *box) { replay_glScissorArrayv(index, 1, box); }
+
+void replay_glLineWidth(GLfloat width)
+{
+    if (width > 0) context->anchored.line_width = width, apply_line_width();
+}
+
+void replay_glLineStipple(GLint factor, GLushort pattern)
+{
+    context->anchored.stipple_factor = MAX(1, MIN(factor, 256)), context->anchored.stipple_pattern = pattern;
+    apply_line_stipple();
+}
+
+void replay_glPointSize(GLfloat size)
+{
+    if (size > 0) context->anchored.point_size = size, apply_point_size();
+}
+
+void replay_glPointParameterfv(GLenum name, const GLfloat *values)
+{
+    Anchored *anchored = &context->anchored;
+    float *kept = name == GL_POINT_SIZE_MIN ? &anchored->point_min : name == GL_POINT_SIZE_MAX ? &anchored->point_max
+                  : name == GL_POINT_FADE_THRESHOLD_SIZE ? &anchored->point_fade : NULL;
+    if (!kept) gl.PointParameterfv(name, values);
+    else if (*values >= 0) *kept = *values, apply_point_limits();
+}
+
+void replay_glPointParameteriv(GLenum name, const GLint *values) { replay_glPointParameterfv(name, (GLfloat[]){values[0], values[1], values[2]}); }
+void replay_glPointParameterf(GLenum name, GLfloat value) { if (parameter_count(name) == 1) replay_glPointParameterfv(name, &value); }
+void replay_glPointParameteri(GLenum name, GLint value) { replay_glPointParameterf(name, value); }
+
+void replay_glPolygonStipple(const GLubyte *mask)
+{
+    memcpy(context->anchored.polygon_stipple, mask, sizeof context->anchored.polygon_stipple);
+    apply_polygon_stipple();
+}
+
+void replay_glPushAttrib(GLbitfield mask)
+{
+    if (context->push_depth == ATTRIB_DEPTH) return;
+    __auto_type top = &context->pushed[context->push_depth++];
+    top->mask = mask, top->target = context->target, top->anchored = context->anchored;
+    gl.PushAttrib(mask);
+}
+
+#define FIELDS(groups, first, last) \
+    {groups, offsetof(Anchored, first), offsetof(Anchored, last) + sizeof((Anchored *)0)->last - offsetof(Anchored, first)}
+static const struct {
+    GLbitfield groups;
+    size_t offset, bytes;
+} fields[] = {
+    FIELDS(GL_VIEWPORT_BIT, viewports, viewports), FIELDS(GL_SCISSOR_BIT, scissors, scissors),
+    FIELDS(GL_SCISSOR_BIT | GL_ENABLE_BIT, scissor_test, scissor_test), FIELDS(GL_LINE_BIT, line_width, line_width),
+    FIELDS(GL_LINE_BIT, stipple_factor, stipple_pattern), FIELDS(GL_POINT_BIT, point_size, point_fade),
+    FIELDS(GL_POLYGON_STIPPLE_BIT, polygon_stipple, polygon_stipple), FIELDS(GL_CURRENT_BIT, raster, raster),
+    FIELDS(GL_ACCUM_BUFFER_BIT, accumulation_clear, accumulation_clear), FIELDS(GL_LIST_BIT, list_base, list_base),
+};
+
+void replay_glPopAttrib(void)
+{
+    if (!context->push_depth) return;
+    __auto_type top = &context->pushed[--context->push_depth];
+    for (size_t i = 0; i < COUNT(fields); i++)
+        if (top->mask & fields[i].groups)
+            memcpy((char *)&context->anchored + fields[i].offset, (char *)&top->anchored + fields[i].offset, fields[i].bytes);
+    gl.PopAttrib();
+    if (memcmp(&top->target, &context->target, sizeof top->target) || may_narrow()) apply_anchored(top->mask);
+}

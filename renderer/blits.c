@@ -1,0 +1,188 @@
+// glBlitFramebuffer between targets of any place and scale, and the spare images that it and other copies go through.
+#include "renderer/replay.h"
+
+GLbitfield buffers_of(GLenum format)
+{
+    switch (format) {
+    case GL_DEPTH_COMPONENT: case GL_DEPTH_COMPONENT16: case GL_DEPTH_COMPONENT24: case GL_DEPTH_COMPONENT32:
+    case GL_DEPTH_COMPONENT32F:
+        return GL_DEPTH_BUFFER_BIT;
+    case GL_DEPTH_STENCIL: case GL_DEPTH24_STENCIL8: case GL_DEPTH32F_STENCIL8:
+        return GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
+    case GL_STENCIL_INDEX: case GL_STENCIL_INDEX8:
+        return GL_STENCIL_BUFFER_BIT;
+    }
+    return GL_COLOR_BUFFER_BIT;
+}
+
+void attach_image(GLenum target, GLenum format, Space space, GLenum texture_target, GLuint name)
+{
+    GLbitfield buffers = buffers_of(format);
+    GLenum point = buffers == GL_COLOR_BUFFER_BIT ? GL_COLOR_ATTACHMENT0 : buffers == GL_DEPTH_BUFFER_BIT ? GL_DEPTH_ATTACHMENT
+                   : buffers == GL_STENCIL_BUFFER_BIT ? GL_STENCIL_ATTACHMENT : GL_DEPTH_STENCIL_ATTACHMENT;
+    if (space == NAMES_TEXTURE) gl.FramebufferTexture2D(target, point, texture_target, name, 0);
+    else gl.FramebufferRenderbuffer(target, point, GL_RENDERBUFFER, name);
+}
+
+void restore_framebuffers(void)
+{
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->draw_framebuffer);
+    gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->read_framebuffer);
+}
+
+void resize_spare(Spare *spare, GLenum format, int width, int height)
+{
+    if (spare->name && spare->format == format && spare->width == width && spare->height == height) return;
+    GLuint bound = get_integer(GL_RENDERBUFFER_BINDING);
+    gl.DeleteRenderbuffers(1, &spare->name);
+    *spare = (Spare){0, format, width, height};
+    gl.GenRenderbuffers(1, &spare->name);
+    gl.BindRenderbuffer(GL_RENDERBUFFER, spare->name);
+    gl.RenderbufferStorage(GL_RENDERBUFFER, format == GL_RGBA ? GL_RGBA8 : format == GL_RGB ? GL_RGB8 : format, width, height);
+    gl.BindRenderbuffer(GL_RENDERBUFFER, gl.IsRenderbuffer(bound) ? bound : 0);
+}
+
+// The most recently used comes first, and the least makes way.
+GLuint spare_renderbuffer(GLenum format, int width, int height)
+{
+    Spare *spares = replayer->spares;
+    int found = 0;
+    while (found < SPARE_IMAGES - 1 && (spares[found].format != format || spares[found].width != width || spares[found].height != height)) found++;
+    Spare spare = spares[found];
+    resize_spare(&spare, format, width, height);
+    memmove(spares + 1, spares, found * sizeof *spares);
+    spares[0] = spare;
+    return spare.name;
+}
+
+void bind_spare(GLenum target, int which)
+{
+    gl.BindFramebuffer(target, context->spare_framebuffers[which]);
+    gl.FramebufferRenderbuffer(target, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, 0);
+    gl.FramebufferRenderbuffer(target, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER, 0);
+}
+
+void bind_spare_images(GLenum target, int which, Formats formats, int width, int height)
+{
+    bind_spare(target, which);
+    if (formats.colour) attach_image(target, formats.colour, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.colour, width, height));
+    if (formats.depth) attach_image(target, formats.depth, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.depth, width, height));
+}
+
+static void blit(Box from, Box to, GLbitfield mask, GLenum filter)
+{
+    gl.BlitFramebuffer(from.x0, from.y0, from.x1, from.y1, to.x0, to.y0, to.x1, to.y1, mask, filter);
+}
+
+// A blit of ours, which the program's scissor box must not cut.
+void own_blit(Box from, Box to, GLbitfield mask, GLenum filter)
+{
+    bool scissored = gl.IsEnabled(GL_SCISSOR_TEST);
+    if (scissored && context->anchored.indexed) gl.Disablei(GL_SCISSOR_TEST, 0);
+    else if (scissored) gl.Disable(GL_SCISSOR_TEST);
+    blit(from, to, mask, filter);
+    if (scissored && context->anchored.indexed) gl.Enablei(GL_SCISSOR_TEST, 0);
+    else if (scissored) gl.Enable(GL_SCISSOR_TEST);
+}
+
+static GLint read_attachment(GLenum point, GLenum name)
+{
+    GLint value = 0;
+    gl.GetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, point, name, &value);
+    return value;
+}
+
+static bool reads_samples(void)
+{
+    GLuint drawn = get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, get_integer(GL_READ_FRAMEBUFFER_BINDING));
+    bool multisampled = get_integer(GL_SAMPLE_BUFFERS);
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, drawn);
+    return multisampled;
+}
+
+static GLenum attachment_format(GLenum point)
+{
+    GLint type = point == GL_NONE ? GL_NONE : read_attachment(point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE), format = 0;
+    if (type == GL_RENDERBUFFER) {
+        GLuint bound = get_integer(GL_RENDERBUFFER_BINDING);
+        gl.BindRenderbuffer(GL_RENDERBUFFER, read_attachment(point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME));
+        gl.GetRenderbufferParameteriv(GL_RENDERBUFFER, GL_RENDERBUFFER_INTERNAL_FORMAT, &format);
+        gl.BindRenderbuffer(GL_RENDERBUFFER, bound);
+    } else if (type == GL_TEXTURE) {
+        GLenum target = reads_samples() ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D;
+        GLuint bound = bound_texture(target);
+        gl.BindTexture(target, read_attachment(point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME));
+        gl.GetTexLevelParameteriv(target, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
+        gl.BindTexture(target, bound);
+    }
+    return format;
+}
+
+Formats read_formats(void)
+{
+    GLenum depth = attachment_format(GL_DEPTH_ATTACHMENT);
+    return (Formats){attachment_format(get_integer(GL_READ_BUFFER)), depth ? depth : attachment_format(GL_STENCIL_ATTACHMENT)};
+}
+
+static Formats needed(Formats formats, GLbitfield mask)
+{
+    return (Formats){mask & GL_COLOR_BUFFER_BIT ? formats.colour : 0, mask & ~GL_COLOR_BUFFER_BIT ? formats.depth : 0};
+}
+
+// GL cannot scale, nor in OpenGL ES move, a multisampled image in the same blit. The tile's offset and the wall's
+// scale may call for that where the program did not, so the blit then goes in steps.
+static void blit_in_steps(Box from, Box to, GLbitfield mask, GLenum filter)
+{
+    bool same_size = abs(from.x1 - from.x0) == abs(to.x1 - to.x0) && abs(from.y1 - from.y0) == abs(to.y1 - to.y0);
+    if (CLIENT->api == API_ES ? !memcmp(&from, &to, sizeof to) : same_size) return blit(from, to, mask, filter);
+    bool from_samples = reads_samples(), to_samples = get_integer(GL_SAMPLE_BUFFERS);
+    Formats formats = from_samples ? needed(read_formats(), mask) : (Formats){0};
+    if (from_samples) {
+        Box whole = {MAX(MIN(from.x0, from.x1), 0), MAX(MIN(from.y0, from.y1), 0), MIN(MAX(from.x0, from.x1), limits.side),
+                     MIN(MAX(from.y0, from.y1), limits.side)};
+        bind_spare_images(GL_DRAW_FRAMEBUFFER, 1, formats, whole.x1, whole.y1);
+        own_blit(whole, whole, mask, GL_NEAREST);
+        gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->spare_framebuffers[1]);
+    }
+    if (to_samples && !same_size && context->target.size[0]) {
+        const int *size = context->target.size;
+        GLuint source = get_integer(GL_READ_FRAMEBUFFER_BINDING);
+        int spare = source == context->spare_framebuffers[1] ? 0 : 1;
+        gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->draw_framebuffer);
+        formats = needed(read_formats(), mask);
+        gl.BindFramebuffer(GL_READ_FRAMEBUFFER, source);
+        bind_spare_images(GL_DRAW_FRAMEBUFFER, spare, formats, size[0], size[1] + 1); // not the size of the first spare
+        own_blit(from, to, mask, filter);
+        gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->spare_framebuffers[spare]);
+        from = to = (Box){MAX(MIN(to.x0, to.x1), 0), MAX(MIN(to.y0, to.y1), 0), MIN(MAX(to.x0, to.x1), size[0]), MIN(MAX(to.y0, to.y1), size[1])};
+    }
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->draw_framebuffer);
+    blit(from, to, mask, filter > GL_LINEAR && from_samples ? GL_LINEAR : filter);
+}
+
+void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0, GLint to_y0, GLint to_x1, GLint to_y1,
+                              GLbitfield mask, GLenum filter)
+{
+    Box from = {x0, y0, x1, y1}, to = {to_x0, to_y0, to_x1, to_y1};
+    prepare_target();
+    Target source = read_target();
+    prepare_target(); // settling the source may have resized an image that both have
+    bool supplied = bind_supplied();
+    if (supplied) source = PLAIN_TARGET;
+    if (is_plain(&source) && is_plain(&context->target)) blit(from, to, mask, filter);
+    else blit_in_steps(to_target(&source, from), to_target(&context->target, to), mask, filter);
+    restore_framebuffers();
+}
+
+void replay_glBlitNamedFramebuffer(GLuint from, GLuint to, GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0, GLint to_y0,
+                                   GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter)
+{
+    GLuint read = context->read_framebuffer, drawn = context->draw_framebuffer;
+    if (!gl.IsFramebuffer(from) || !gl.IsFramebuffer(to)) return;
+    replay_glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
+    replay_glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
+    replay_glBlitFramebuffer(x0, y0, x1, y1, to_x0, to_y0, to_x1, to_y1, mask, filter);
+    replay_glBindFramebuffer(GL_READ_FRAMEBUFFER, read);
+    replay_glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawn);
+}

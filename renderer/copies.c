@@ -1,0 +1,61 @@
+// Copies take the program's own coordinates, so they read from an image at the program's own size: for the window,
+// the pixels that the shadow supplied.
+#include "renderer/replay.h"
+
+static void size_texture(GLuint *name, GLenum internal_format, const WindowPixels *area)
+{
+    if (!*name) {
+        gl.GenTextures(1, name);
+        gl.BindTexture(GL_TEXTURE_2D, *name);
+        gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, area->source.width, area->source.height, 0, area->format, area->type, NULL);
+    }
+    gl.BindTexture(GL_TEXTURE_2D, *name);
+}
+
+// In the root context, since the program's pixel transfer state would act on the upload.
+void replay_wallWindowPixels(const WindowPixels *area, Array pixels)
+{
+    __auto_type supplied = &replayer->supplied;
+    if (pixel_bytes(area->format, area->type) != 4 || pixels.bytes != image_bytes(area->width, area->height, 1, area->format, area->type))
+        reject("the pixels do not fill their rectangle");
+    enter_root();
+    if (memcmp(&supplied->format, &area->source, sizeof area->source)) {
+        gl.DeleteTextures(2, (GLuint[]){supplied->colour, supplied->depth});
+        supplied->colour = supplied->depth = 0;
+        supplied->format = area->source;
+    }
+    if (area->format == GL_RGBA) size_texture(&supplied->colour, colour_format(&area->source), area);
+    else size_texture(&supplied->depth, depth_format(&area->source), area);
+    gl.TexSubImage2D(GL_TEXTURE_2D, 0, area->x, area->y, area->width, area->height, area->format, area->type, pixels.data);
+    gl.BindTexture(GL_TEXTURE_2D, 0);
+    leave_root();
+    supplied->is_fresh = true;
+}
+
+bool bind_supplied(void)
+{
+    __auto_type supplied = &replayer->supplied;
+    if (!supplied->is_fresh) return false;
+    supplied->is_fresh = false;
+    bind_spare(GL_READ_FRAMEBUFFER, 0);
+    if (supplied->colour) attach_image(GL_READ_FRAMEBUFFER, GL_RGBA, NAMES_TEXTURE, GL_TEXTURE_2D, supplied->colour);
+    if (supplied->depth) attach_image(GL_READ_FRAMEBUFFER, depth_format(&supplied->format), NAMES_TEXTURE, GL_TEXTURE_2D, supplied->depth);
+    return true;
+}
+
+void begin_copy(void)
+{
+    if (bind_supplied()) return;
+    attach_surface();
+    Target source = read_target();
+    if (is_plain(&source)) return;
+    Formats formats = read_formats();
+    Box whole = {0, 0, source.program_size[0], source.program_size[1]}, ours = to_target(&source, whole);
+    GLbitfield mask = (formats.colour ? GL_COLOR_BUFFER_BIT : 0) | (formats.depth ? buffers_of(formats.depth) : 0);
+    bind_spare_images(GL_DRAW_FRAMEBUFFER, 0, formats, whole.x1, whole.y1);
+    own_blit(ours, whole, mask, GL_NEAREST);
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->draw_framebuffer);
+    gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->spare_framebuffers[0]);
+}
+
+void end_copy(void) { restore_framebuffers(); }

@@ -1,0 +1,147 @@
+// Draws from arrays. None runs unless everything that it reads is in a buffer or came with it.
+#include "renderer/replay.h"
+
+static void point_at(ArrayFormat format, const void *data)
+{
+    GLint size = format.bgra ? GL_BGRA : format.components;
+    GLuint generic = format.slot - SLOT_GENERIC;
+    switch (format.slot) {
+    case SLOT_POSITION: return gl.VertexPointer(size, format.type, 0, data);
+    case SLOT_NORMAL: return gl.NormalPointer(format.type, 0, data);
+    case SLOT_COLOUR: return gl.ColorPointer(size, format.type, 0, data);
+    case SLOT_SECONDARY: return gl.SecondaryColorPointer(size, format.type, 0, data);
+    case SLOT_FOG: return gl.FogCoordPointer(format.type, 0, data);
+    case SLOT_INDEX: return gl.IndexPointer(format.type, 0, data);
+    case SLOT_EDGE: return gl.EdgeFlagPointer(0, data);
+    }
+    if (format.slot < SLOT_GENERIC) {
+        GLuint unit = format.slot - SLOT_TEXCOORD;
+        if (unit != CLIENT->unit) gl.ClientActiveTexture(GL_TEXTURE0 + unit);
+        gl.TexCoordPointer(size, format.type, 0, data);
+        if (unit != CLIENT->unit) gl.ClientActiveTexture(GL_TEXTURE0 + CLIENT->unit);
+    } else if (format.reading == READ_INTEGER) {
+        gl.VertexAttribIPointer(generic, size, format.type, 0, data);
+    } else if (format.reading == READ_DOUBLE) {
+        gl.VertexAttribLPointer(generic, size, format.type, 0, data);
+    } else {
+        gl.VertexAttribPointer(generic, size, format.type, format.reading == READ_NORMALISED, 0, data);
+    }
+}
+
+static bool is_well_formed(ArrayFormat format)
+{
+    int fixed = format.slot == SLOT_NORMAL ? 3 : format.slot >= SLOT_FOG && format.slot <= SLOT_EDGE ? 1 : 0;
+    if (format.slot >= SLOT_COUNT || format.slot == SLOT_EDGE + 1 || !client_has_slot(CLIENT, format.slot)) return false;
+    return format.components >= 1 && format.components <= 4 && (!fixed || format.components == fixed) &&
+           (!format.bgra || format.components == 4) && element_bytes(format);
+}
+
+// Returns the slots that were supplied.
+static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices, Array formats)
+{
+    Client *client = CLIENT;
+    Span span;
+    uint64_t supplied = 0;
+    if (formats.bytes % 4 || !vertex_span(client, draw, ranges, count, indices, &span)) reject("the indices lie outside their buffer");
+    if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, 0);
+    for (size_t i = formats.bytes / 4; i-- > 0;) {
+        ArrayFormat format = {.word = ((const uint32_t *)formats.data)[i]};
+        if (!is_well_formed(format)) reject("an array has the format 0x%x", format.word);
+        Span own = array_span(&client->arrays[format.slot], draw, span);
+        int element = element_bytes(format);
+        point_at(format, (const char *)take_exactly(bytes_of(own.count, element), false) - own.first * element);
+        supplied |= SLOT_BIT(format.slot);
+    }
+    if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, client->array_buffer);
+    client->buffered &= ~supplied;
+    return supplied;
+}
+
+static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t count, Array indices, Array formats)
+{
+    GLenum type = draw->index_type;
+    int64_t each = type_bytes(type);
+    if (draw->instances <= 0 || (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT))
+        reject("the draw is malformed");
+    for (const DrawRange *range = ranges; range < ranges + count; range++) {
+        if (range->count < 0 || (!type && (range->start < 0 || range->start > INT32_MAX))) reject("a range is negative");
+        if (type && !CLIENT->element_buffer && (range->start < 0 || range->start > indices.bytes - range->count * each))
+            reject("indices are neither in the stream nor in a bound buffer");
+    }
+    uint64_t supplied = formats.bytes ? supply_arrays(draw, ranges, count, indices.data, formats) : 0;
+    if (client_slots(CLIENT) & ~supplied) reject("an enabled array is neither in the stream nor in a buffer");
+    prepare_draw();
+}
+
+static const void *indices_of(const DrawRange *range, Array indices)
+{
+    return (const char *)(CLIENT->element_buffer ? NULL : indices.data) + range->start;
+}
+
+// Through the oldest command that can say it, which every driver that got this far has.
+void replay_wallDraw(const Draw *draw, const DrawRange *range, Array indices, Array formats)
+{
+    check_and_supply(draw, range, 1, indices, formats);
+    GLenum mode = draw->mode, type = draw->index_type;
+    GLsizei count = range->count, instances = draw->instances;
+    const void *at = indices_of(range, indices);
+    if (!type && draw->base_instance) gl.DrawArraysInstancedBaseInstance(mode, range->start, count, instances, draw->base_instance);
+    else if (!type && instances > 1) gl.DrawArraysInstanced(mode, range->start, count, instances);
+    else if (!type) gl.DrawArrays(mode, range->start, count);
+    else if (draw->base_instance) gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, type, at, instances, range->base_vertex, draw->base_instance);
+    else if (range->base_vertex && instances > 1) gl.DrawElementsInstancedBaseVertex(mode, count, type, at, instances, range->base_vertex);
+    else if (range->base_vertex) gl.DrawElementsBaseVertex(mode, count, type, at, range->base_vertex);
+    else if (instances > 1) gl.DrawElementsInstanced(mode, count, type, at, instances);
+    else gl.DrawElements(mode, count, type, at);
+}
+
+void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array formats)
+{
+    size_t count = given.bytes / sizeof(DrawRange);
+    if (count > INT32_MAX || draw->instances != 1 || draw->base_instance) reject("the draw is malformed");
+    DrawRange *ranges = buffer_reuse(&replayer->scratch, count * (sizeof *ranges + sizeof(void *) + 2 * sizeof(GLint)));
+    const void **starts = (const void **)(ranges + count);
+    GLint *counts = (GLint *)(starts + count), *bases = counts + count;
+    bool based = false;
+    memcpy(ranges, given.data, count * sizeof *ranges);
+    check_and_supply(draw, ranges, count, indices, formats);
+    for (size_t i = 0; i < count; i++) {
+        starts[i] = indices_of(&ranges[i], indices), counts[i] = ranges[i].count;
+        bases[i] = draw->index_type ? ranges[i].base_vertex : ranges[i].start;
+        based |= ranges[i].base_vertex != 0;
+    }
+    if (!draw->index_type) gl.MultiDrawArrays(draw->mode, bases, counts, count);
+    else if (based) gl.MultiDrawElementsBaseVertex(draw->mode, counts, draw->index_type, starts, count, bases);
+    else gl.MultiDrawElements(draw->mode, counts, draw->index_type, starts, count);
+}
+
+bool draws_from_buffers(bool indirect)
+{
+    if (client_slots(CLIENT)) reject("an enabled array is not in a buffer");
+    return !indirect || get_integer(GL_DRAW_INDIRECT_BUFFER_BINDING);
+}
+
+void replay_glArrayElement(GLint index)
+{
+    if (client_slots(CLIENT)) reject("an enabled array is not in a buffer");
+    gl.ArrayElement(index);
+}
+
+void replay_wallArrayElement(GLuint word, const GLdouble *value)
+{
+    ArrayFormat format = {.word = word};
+    GLuint generic = format.slot - SLOT_GENERIC;
+    switch (format.slot) {
+    case SLOT_POSITION: return gl.Vertex4dv(value);
+    case SLOT_NORMAL: return gl.Normal3dv(value);
+    case SLOT_COLOUR: return gl.Color4dv(value);
+    case SLOT_SECONDARY: return gl.SecondaryColor3dv(value);
+    case SLOT_FOG: return gl.FogCoorddv(value);
+    case SLOT_INDEX: return gl.Indexdv(value);
+    case SLOT_EDGE: return gl.EdgeFlag(*value != 0);
+    }
+    if (format.slot < SLOT_GENERIC) gl.MultiTexCoord4dv(GL_TEXTURE0 + format.slot - SLOT_TEXCOORD, value);
+    else if (format.reading == READ_DOUBLE) gl.VertexAttribL4dv(generic, value);
+    else if (format.reading != READ_INTEGER) gl.VertexAttrib4dv(generic, value);
+    else gl.VertexAttribI4ui(generic, (int64_t)value[0], (int64_t)value[1], (int64_t)value[2], (int64_t)value[3]);
+}

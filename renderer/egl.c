@@ -1,0 +1,170 @@
+// Contexts and windows through EGL. All contexts are in one share group, which is safe because every name is
+// translated, and which lets any of them draw on any window's stand-in.
+#include "renderer/replay.h"
+#include "window_system.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+typedef int32_t EGLint;
+
+static struct {
+    void *(*GetProcAddress)(const char *);
+    void *(*GetPlatformDisplayEXT)(unsigned, void *, const EGLint *);
+    unsigned (*QueryDevicesEXT)(EGLint, void **, EGLint *);
+    unsigned (*Initialize)(void *, EGLint *, EGLint *);
+    unsigned (*BindAPI)(unsigned);
+    unsigned (*ChooseConfig)(void *, const EGLint *, void **, EGLint, EGLint *);
+    void *(*CreateContext)(void *, void *, void *, const EGLint *);
+    unsigned (*DestroyContext)(void *, void *);
+    void *(*CreateWindowSurface)(void *, void *, unsigned long, const EGLint *);
+    unsigned (*MakeCurrent)(void *, void *, void *, void *);
+    unsigned (*SwapBuffers)(void *, void *);
+    EGLint (*GetError)(void);
+} egl;
+
+Limits limits;
+
+static void *display, *root, *current, *current_surface, *probe, **window_surfaces;
+static GLuint root_framebuffers[2];
+static bool has_fences;
+
+static void *create_as(Api api, int version)
+{
+    EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION, version % 10,
+                           api == API_ES || version < 32 ? EGL_NONE : EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                           api == API_CORE ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT, EGL_NONE};
+    egl.BindAPI(api == API_ES ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+    return egl.CreateContext(display, NULL, root, attributes);
+}
+
+// Drivers give a compatibility context their highest version unasked; for the others we must name one.
+void *egl_create(Api api, int version)
+{
+    static const int versions[] = {46, 45, 44, 43, 42, 41, 40, 33, 32, 31, 30};
+    if (api == API_COMPATIBILITY) return create_as(api, 10);
+    void *made = create_as(api, MAX(version, api == API_ES ? 30 : 32));
+    for (size_t i = 0; !made && i < COUNT(versions); i++)
+        if (versions[i] < version && (api == API_ES ? versions[i] <= 32 : versions[i] >= 31)) made = create_as(api, versions[i]);
+    return made;
+}
+
+// The fence keeps the order of the stream, which a GPU would not do between contexts.
+static bool make_current(void *next, void *surface)
+{
+    if (next == current && surface == current_surface) return true;
+    bool crosses = current && next != current;
+    GLsync fence = crosses && has_fences ? gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0) : NULL;
+    if (crosses && !fence) gl.Finish();
+    if (!egl.MakeCurrent(display, surface, surface, next)) return false;
+    current = next, current_surface = surface;
+    if (fence) gl.WaitSync(fence, 0, GL_TIMEOUT_IGNORED), gl.DeleteSync(fence);
+    return true;
+}
+
+void egl_use(void *next) { make_current(next, NULL); }
+void enter_root(void) { make_current(root, current == root ? current_surface : NULL); }
+void leave_root(void) { if (context != &no_context) egl_use(context->egl); }
+bool egl_use_window(int index) { return make_current(root, window_surfaces[index]); }
+void egl_swap_window(int index) { egl.SwapBuffers(display, window_surfaces[index]); }
+
+void egl_destroy(void *doomed)
+{
+    enter_root();
+    egl.DestroyContext(display, doomed);
+}
+
+void root_attach(GLenum target, GLuint renderbuffer)
+{
+    gl.BindFramebuffer(target, root_framebuffers[target == GL_DRAW_FRAMEBUFFER]);
+    gl.FramebufferRenderbuffer(target, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer);
+}
+
+static bool open_display(unsigned platform, void *native)
+{
+    display = egl.GetPlatformDisplayEXT(platform, native, NULL);
+    return display && egl.Initialize(display, NULL, NULL);
+}
+
+static bool open_headless(void)
+{
+    void *device;
+    EGLint devices = 0;
+    if (open_display(EGL_PLATFORM_SURFACELESS_MESA, NULL)) return true;
+    return egl.QueryDevicesEXT && egl.QueryDevicesEXT(1, &device, &devices) && devices && open_display(EGL_PLATFORM_DEVICE_EXT, device);
+}
+
+static void *window_surface(unsigned long window)
+{
+    static const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_RED_SIZE, 8, EGL_NONE};
+    void *configs[256], *surface = NULL;
+    EGLint count = 0;
+    egl.ChooseConfig(display, wanted, configs, COUNT(configs), &count);
+    for (EGLint i = 0; i < count && !surface; i++) surface = egl.CreateWindowSurface(display, configs[i], window, NULL);
+    return surface;
+}
+
+static void read_limits(void)
+{
+    GLint sides[2];
+    GLfloat range[2];
+    gl.GetIntegerv(GL_MAX_VIEWPORT_DIMS, sides);
+    limits.viewport = MIN(sides[0], sides[1]);
+    limits.viewport_bounds[0] = -2 * limits.viewport, limits.viewport_bounds[1] = 2 * limits.viewport - 1;
+    if (driver_version() >= 41) gl.GetIntegerv(GL_VIEWPORT_BOUNDS_RANGE, limits.viewport_bounds);
+    limits.side = MIN(limits.viewport, MIN(get_integer(GL_MAX_RENDERBUFFER_SIZE), get_integer(GL_MAX_TEXTURE_SIZE)));
+    limits.samples = get_integer(GL_MAX_SAMPLES);
+    gl.GetFloatv(GL_ALIASED_LINE_WIDTH_RANGE, range), limits.line_width = range[1];
+    gl.GetFloatv(GL_ALIASED_POINT_SIZE_RANGE, range), limits.point_size = range[1];
+}
+
+static const char *failure(const char *what)
+{
+    static char text[256];
+    snprintf(text, sizeof text, "%s (EGL error 0x%x)", what, egl.GetError());
+    return text;
+}
+
+const char *glwall_open(void *x_display, const unsigned long *windows, int count)
+{
+    void *library = dlopen("libEGL.so.1", RTLD_NOW);
+    if (!library) return "libEGL.so.1 is not installed";
+    egl.GetProcAddress = dlsym(library, "eglGetProcAddress");
+#define LOAD(name) egl.name = egl.GetProcAddress("egl" #name)
+    LOAD(GetPlatformDisplayEXT), LOAD(QueryDevicesEXT), LOAD(Initialize), LOAD(BindAPI), LOAD(ChooseConfig), LOAD(CreateContext);
+    LOAD(DestroyContext), LOAD(CreateWindowSurface), LOAD(MakeCurrent), LOAD(SwapBuffers), LOAD(GetError);
+    if (!egl.GetPlatformDisplayEXT) return "no EGL driver is installed";
+    if (!(x_display ? open_display(EGL_PLATFORM_X11_KHR, x_display) : open_headless())) return failure("EGL finds no usable driver");
+    driver_load(egl.GetProcAddress);
+    root = current = current_surface = probe = NULL;
+    root = egl_create(API_COMPATIBILITY, 0);
+    if (!root || !make_current(root, NULL)) return failure("the driver has no OpenGL context without a window");
+    if (driver_version() < 30 && !driver_has_extension("GL_ARB_framebuffer_object")) return "the driver lacks GL_ARB_framebuffer_object";
+    has_fences = driver_version() >= 32 || driver_has_extension("GL_ARB_sync");
+    read_limits();
+    gl.GenFramebuffers(COUNT(root_framebuffers), root_framebuffers);
+    gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
+    window_surfaces = calloc(count + 1, sizeof *window_surfaces);
+    for (int i = 0; i < count; i++)
+        if (!window_surfaces || !(window_surfaces[i] = window_surface(windows[i]))) return failure("EGL cannot draw in the window");
+    return NULL;
+}
+
+int glwall_longest_side(void) { return limits.side; }
+
+int glwall_probe(int api)
+{
+    if (probe) egl_destroy(probe);
+    probe = api > API_COMPATIBILITY && api < API_COUNT ? egl_create(api, 99) : NULL;
+    egl_use(probe ? probe : root);
+    return probe || api == API_COMPATIBILITY ? driver_version() : 0;
+}
+
+const char *glwall_string(GLenum name, int index) { return (const char *)(index < 0 ? gl.GetString(name) : gl.GetStringi(name, index)); }
+
+int64_t glwall_integer(GLenum name)
+{
+    GLint value[4] = {-1};
+    gl.GetIntegerv(name, value);
+    return value[0];
+}

@@ -1,0 +1,47 @@
+// The replay library's interface. renderer/native.py declares the same for Python.
+#pragma once
+
+#include "glapi/gl_types.h"
+
+// A view is a rectangle of the canvas that is drawn in one go. Its surface is the part that the window covers.
+typedef struct {
+    int32_t x, y, width, height; // the whole window, from the surface's lower left corner
+    int32_t surface_width, surface_height;
+} Placement;
+
+typedef enum { SHARP_OFF, SHARP_ON, SHARP_TILE } Sharpness;
+
+typedef struct {
+    void (*place)(int32_t window_width, int32_t window_height, Placement *placement);
+    void (*notice)(const char *text);
+    // Both pictures are RGBA, bottom row first. `window` is a width and a height; the boxes are x, y, width and height
+    // in the window and on the surface.
+    void (*verify)(const int32_t window[2], const int32_t expected_box[4], const void *expected, const int32_t drawn_box[4],
+                   const void *drawn);
+    int32_t sharpness;
+    int32_t canvas_side; // the longer one, or 0 if the canvas follows the window
+} Host;
+
+typedef struct View View;
+typedef struct Replayer Replayer;
+
+// Functions that return a string return NULL for success, or else the reason.
+EXPORT const char *glwall_open(void *x_display, const unsigned long *windows, int count);
+EXPORT int glwall_longest_side(void);
+
+// Makes a context of that API current and returns its version as 10 * major + minor, or 0. The next two ask it.
+EXPORT int glwall_probe(int api);
+EXPORT const char *glwall_string(GLenum name, int index);
+EXPORT int64_t glwall_integer(GLenum name);
+
+EXPORT View *glwall_view(const Host *host);
+EXPORT bool glwall_shown_size(const View *view, int32_t window[2]);
+EXPORT void glwall_read(const View *view, const int32_t box[4], void *rgb);
+EXPORT void glwall_finish(void);
+
+// Shows `from`, a box of the view's picture, at `to` in the window, and black around it. Boxes are x0, y0, x1, y1.
+EXPORT void glwall_show(int window, const View *view, const int32_t from[4], const int32_t to[4]);
+
+EXPORT Replayer *glwall_replayer(View *view);
+EXPORT const char *glwall_replay(Replayer *replayer, const void *records, size_t bytes, bool show);
+EXPORT void glwall_free_replayer(Replayer *replayer);

@@ -1,0 +1,185 @@
+// Display lists. A viewport, a uniform or a texture's name means what it does when the list runs, not when it is
+// compiled. So a list here is a series of steps: runs of plain commands, compiled into lists of the driver's own, and
+// between them the records that must be decoded anew each time.
+#include "renderer/replay.h"
+
+enum { DEEPEST_NESTING = 64 }; // GL_MAX_LIST_NESTING
+
+typedef struct {
+    GLuint native; // or 0: a record of `words` follows, then `arrays` times a size and its bytes
+    uint32_t words;
+    uint16_t arrays;
+    bool draws;
+    size_t bytes; // up to the next step
+} Step;
+
+struct List {
+    Buffer steps;
+    GLuint name;
+    bool executes, in_primitive; // while it is being compiled
+    Step open;
+    size_t executed;
+};
+
+static size_t padded(size_t bytes) { return (bytes + 7) / 8 * 8; }
+
+static void run_steps(const List *list, size_t from)
+{
+    static int depth;
+    if (depth == DEEPEST_NESTING) return;
+    depth++;
+    for (const char *at = list->steps.data + from, *end = list->steps.data + list->steps.bytes; at < end; at += ((const Step *)at)->bytes) {
+        const Step *step = (const Step *)at;
+        if (step->native) {
+            if (step->draws) prepare_draw();
+            gl.CallList(step->native);
+            continue;
+        }
+        const uint32_t *record = (const uint32_t *)(step + 1);
+        const char *array = (const char *)record + padded(4 * step->words);
+        replayer->pending_count = 0;
+        for (int i = 0; i < step->arrays; i++, array += 8 + padded(*(const int64_t *)array)) push_array(array + 8, *(const int64_t *)array);
+        opcodes[RECORD_OPCODE(*record)].decode(record + 1);
+    }
+    depth--;
+}
+
+static void close_native(List *list)
+{
+    if (!list->open.native) return;
+    gl.EndList();
+    buffer_append(&list->steps, &list->open, sizeof list->open);
+    list->open.native = 0;
+}
+
+static void append_padded(Buffer *buffer, const void *data, size_t bytes) { memcpy(buffer_extend(buffer, padded(bytes)), data, bytes); }
+
+static void defer(List *list, const uint32_t *record)
+{
+    close_native(list);
+    size_t start = list->steps.bytes;
+    buffer_append(&list->steps, &(Step){.words = RECORD_WORDS(*record), .arrays = replayer->pending_count}, sizeof(Step));
+    append_padded(&list->steps, record, 4 * RECORD_WORDS(*record));
+    for (const Array *array = replayer->pending; array < replayer->pending + replayer->pending_count; array++) {
+        buffer_append(&list->steps, &array->bytes, sizeof array->bytes);
+        append_padded(&list->steps, array->data, array->bytes);
+    }
+    ((Step *)(list->steps.data + start))->bytes = list->steps.bytes - start;
+}
+
+// With GL_COMPILE_AND_EXECUTE, the steps run in batches: before anything that is not listed, and at the end.
+static void catch_up(List *list)
+{
+    Array pending[MAX_PENDING];
+    int count = replayer->pending_count;
+    close_native(list);
+    if (!list->executes || list->in_primitive) return;
+    memcpy(pending, replayer->pending, count * sizeof *pending);
+    context->compiling = NULL;
+    run_steps(list, list->executed);
+    context->compiling = list;
+    list->executed = list->steps.bytes;
+    memcpy(replayer->pending, pending, count * sizeof *pending);
+    replayer->pending_count = count;
+}
+
+void compile_record(const uint32_t *record)
+{
+    List *list = context->compiling;
+    uint32_t opcode = RECORD_OPCODE(*record);
+    Listing listing = opcodes[opcode].listing;
+    if (listing == LIST_MATRIX) listing = may_narrow() ? LIST_DEFERRED : LIST_NATIVE;
+    if (listing == LIST_CAPABILITY) listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
+    if (listing == LIST_DEFERRED) return defer(list, record);
+    if (listing == LIST_IMMEDIATE || (listing == LIST_UNLISTED && list->executes && !list->in_primitive)) catch_up(list);
+    if (listing == LIST_NATIVE || listing == LIST_DRAW) {
+        if (!list->open.native) {
+            list->open = (Step){.native = gl.GenLists(1), .bytes = sizeof(Step)};
+            gl.NewList(list->open.native, GL_COMPILE);
+        }
+        list->open.draws |= listing == LIST_DRAW;
+        if (opcode == OP_glBegin || opcode == OP_glEnd) list->in_primitive = opcode == OP_glBegin;
+    }
+    opcodes[opcode].decode(record + 1);
+}
+
+static void free_list(List *list)
+{
+    if (!list) return;
+    for (const char *at = list->steps.data; at < list->steps.data + list->steps.bytes; at += ((const Step *)at)->bytes)
+        if (((const Step *)at)->native) gl.DeleteLists(((const Step *)at)->native, 1);
+    buffer_free(&list->steps);
+    free(list);
+}
+
+void replay_glNewList(GLuint name, GLenum mode)
+{
+    if (context->compiling || !name || (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE) || CLIENT->api != API_COMPATIBILITY) return;
+    context->compiling = allocate(sizeof(List));
+    *context->compiling = (List){.name = name, .executes = mode == GL_COMPILE_AND_EXECUTE};
+}
+
+void replay_glEndList(void)
+{
+    List *list = context->compiling;
+    if (!list || (list->executes && list->in_primitive)) return;
+    context->compiling = NULL;
+    free_list((List *)map_remove(&context->group->lists, list->name));
+    map_set(&context->group->lists, list->name, (uintptr_t)list);
+}
+
+void abandon_list(Context *owner)
+{
+    if (owner->compiling) close_native(owner->compiling);
+    free_list(owner->compiling);
+    owner->compiling = NULL;
+}
+
+void replay_glDeleteLists(GLuint first, GLsizei range)
+{
+    Map *lists = &context->group->lists;
+    if (range <= 0) return;
+    if ((size_t)range <= lists->count) {
+        for (GLsizei i = 0; i < range; i++) free_list((List *)map_remove(lists, first + i));
+        return;
+    }
+    GLuint *doomed = name_scratch(lists->count), *end = doomed;
+    MAP_EACH(entry, lists)
+        if (entry->key - first < (size_t)range) *end++ = entry->key;
+    while (doomed < end) free_list((List *)map_remove(lists, *doomed++));
+}
+
+void free_lists(Group *group)
+{
+    MAP_EACH(entry, &group->lists) free_list((List *)entry->value);
+    map_free(&group->lists);
+}
+
+void replay_glCallList(GLuint name)
+{
+    const List *list = (List *)map_get(&context->group->lists, name);
+    if (list) run_steps(list, 0);
+}
+
+static GLuint name_at(const void *names, GLenum type, GLsizei i)
+{
+    switch (type) {
+    case GL_BYTE: return ((const GLbyte *)names)[i];
+    case GL_UNSIGNED_BYTE: return ((const GLubyte *)names)[i];
+    case GL_SHORT: return ((const GLshort *)names)[i];
+    case GL_UNSIGNED_SHORT: return ((const GLushort *)names)[i];
+    case GL_INT: case GL_UNSIGNED_INT: return ((const GLuint *)names)[i];
+    case GL_FLOAT: return (GLint)((const GLfloat *)names)[i];
+    }
+    GLuint name = 0;
+    for (int64_t byte = 0, each = list_name_bytes(type); byte < each; byte++) name = name << 8 | ((const GLubyte *)names)[i * each + byte];
+    return name;
+}
+
+void replay_glCallLists(GLsizei count, GLenum type, const void *names)
+{
+    GLuint base = context->anchored.list_base;
+    for (GLsizei i = 0; list_name_bytes(type) && i < count; i++) replay_glCallList(base + name_at(names, type, i));
+}
+
+void replay_glListBase(GLuint base) { context->anchored.list_base = base; }

@@ -1,0 +1,67 @@
+// From the head node's object names to this driver's.
+#include "renderer/replay.h"
+
+enum { NO_SUCH_NAME = 0x7ffffff0 };
+
+static void delete_name(Space space, GLuint name)
+{
+    void (*const deleters[NAMES_COUNT])(GLsizei, const GLuint *) = {
+        gl.DeleteTextures, gl.DeleteRenderbuffers, gl.DeleteBuffers, gl.DeleteSamplers, NULL, gl.DeleteProgramsARB,
+        gl.DeleteFramebuffers, gl.DeleteVertexArrays, gl.DeleteTransformFeedbacks, gl.DeleteProgramPipelines,
+    };
+    deleters[space](1, &name);
+}
+
+// Outside the core profile, binding a name that was never generated makes the object. Anything else must fail here
+// as it did on the head node, except a buffer: if binding it failed, offsets into it would be taken for pointers.
+GLuint translate_unknown(Space space, GLuint name)
+{
+    void (*const makers[NAMES_COUNT])(GLsizei, GLuint *) = {
+        [NAMES_TEXTURE] = gl.GenTextures, [NAMES_RENDERBUFFER] = gl.GenRenderbuffers, [NAMES_BUFFER] = gl.GenBuffers,
+        [NAMES_ASSEMBLY] = gl.GenProgramsARB, [NAMES_FRAMEBUFFER] = gl.GenFramebuffers,
+    };
+    GLuint made = 0;
+    if (makers[space] && (CLIENT->api != API_CORE || space == NAMES_BUFFER)) makers[space](1, &made);
+    if (!made) return NO_SUCH_NAME;
+    map_set(names_in(space), name, made);
+    return made;
+}
+
+GLuint *name_scratch(GLsizei count) { return memset(buffer_reuse(&replayer->scratch, count * sizeof(GLuint)), 0, count * sizeof(GLuint)); }
+
+void adopt_names(Space space, GLsizei count, const GLuint *names, const GLuint *made)
+{
+    for (GLsizei i = 0; i < count; i++) {
+        GLuint unbound = map_remove(names_in(space), names[i]); // made up for a call that GL then refused
+        if (unbound) delete_name(space, unbound);
+        if (made[i]) map_set(names_in(space), names[i], made[i]);
+    }
+}
+
+const GLuint *translate_names(Space space, GLsizei count, const GLuint *names)
+{
+    if (!names) return NULL;
+    GLuint *ours = name_scratch(count);
+    for (GLsizei i = 0; i < count; i++) ours[i] = translate(space, names[i]);
+    return ours;
+}
+
+const GLuint *delete_names(Space space, GLsizei count, const GLuint *names)
+{
+    GLuint *ours = name_scratch(count);
+    for (GLsizei i = 0; i < count; i++) {
+        ours[i] = map_remove(names_in(space), names[i]);
+        if (space <= NAMES_RENDERBUFFER) forget_image(space, ours[i]);
+    }
+    return ours;
+}
+
+void free_names(Space space, Map *names)
+{
+    MAP_EACH(entry, names) {
+        if (space <= NAMES_RENDERBUFFER) forget_image(space, entry->value);
+        if (space == NAMES_PROGRAM) free_program((Program *)entry->value);
+        else delete_name(space, entry->value);
+    }
+    map_free(names);
+}

@@ -1,0 +1,44 @@
+"""The replay library, as renderer/host.h declares it."""
+
+import ctypes
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint, c_ulong, c_void_p
+from pathlib import Path
+
+Pair = c_int32 * 2
+Box = c_int32 * 4
+Placement = c_int32 * 6
+
+Place = CFUNCTYPE(None, c_int32, c_int32, POINTER(Placement))
+Notice = CFUNCTYPE(None, c_char_p)
+Verify = CFUNCTYPE(None, POINTER(Pair), POINTER(Box), c_void_p, POINTER(Box), c_void_p)
+
+
+class Host(ctypes.Structure):
+    _fields_ = (
+        ("place", Place),
+        ("notice", Notice),
+        ("verify", Verify),
+        ("sharpness", c_int32),
+        ("canvas_side", c_int32),
+    )
+
+
+library = ctypes.CDLL(str(Path(__file__).with_name("libglwall_replay.so")))
+
+for _name, _result, _arguments in (
+    ("open", c_char_p, (c_void_p, POINTER(c_ulong), c_int)),
+    ("longest_side", c_int, ()),
+    ("probe", c_int, (c_int,)),
+    ("string", c_char_p, (c_uint, c_int)),
+    ("integer", c_int64, (c_uint,)),
+    ("view", c_void_p, (POINTER(Host),)),
+    ("shown_size", c_bool, (c_void_p, Pair)),
+    ("read", None, (c_void_p, Box, c_void_p)),
+    ("finish", None, ()),
+    ("show", None, (c_int, c_void_p, Box, Box)),
+    ("replayer", c_void_p, (c_void_p,)),
+    ("replay", c_char_p, (c_void_p, c_void_p, c_size_t, c_bool)),
+    ("free_replayer", None, (c_void_p,)),
+):
+    _function = getattr(library, f"glwall_{_name}")
+    _function.restype, _function.argtypes = _result, _arguments

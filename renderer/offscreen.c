@@ -1,0 +1,232 @@
+// Window-sized textures and renderbuffers are enlarged to the wall's resolution when they are first drawn into. One
+// that is then used in a way that counts texels goes back to the program's size for good.
+#include "renderer/replay.h"
+
+enum { COLOUR_ATTACHMENTS = 8, MOST_SAMPLES = 1 << 28 }; // in one image: 1 GiB at four bytes each
+
+typedef struct {
+    Space space;
+    GLuint name;
+    GLenum target, internal_format, format, type;
+    int size[2], samples;
+    bool immutable, enlarged;
+} Image;
+
+static Image *find_image(Space space, GLuint name) { return (Image *)map_get(&replayer->images[space], name); }
+
+GLuint bound_texture(GLenum target)
+{
+    if (target == GL_TEXTURE_2D) return get_integer(GL_TEXTURE_BINDING_2D);
+    return target == GL_TEXTURE_2D_MULTISAMPLE ? get_integer(GL_TEXTURE_BINDING_2D_MULTISAMPLE) : 0;
+}
+
+static const Surface *window_of_size(int width, int height)
+{
+    MAP_EACH(entry, &replayer->surfaces) {
+        const Surface *surface = (Surface *)entry->value;
+        if (surface->format.is_window && surface->format.width == width && surface->format.height == height) return surface;
+    }
+    return NULL;
+}
+
+// A toolkit may make its target before the window has a context, so this does not ask for a window of that size.
+bool may_enlarge(int width, int height)
+{
+    const Host *host = &replayer->view->host;
+    return host->sharpness != SHARP_OFF && !replayer->sharp_refused && width > 0 && height > 0 && MIN(width, height) < host->canvas_side;
+}
+
+void forget_image(Space space, GLuint name)
+{
+    Image *image = (Image *)map_remove(&replayer->images[space], name);
+    if (image && image->enlarged && context != &no_context) target_changed();
+    free(image);
+}
+
+void note_image(Space space, GLuint name, GLenum target, GLenum internal_format, GLenum format, GLenum type, int width,
+                int height, int samples, bool immutable)
+{
+    forget_image(space, name);
+    if (!name || !may_enlarge(width, height)) return;
+    Image *image = allocate(sizeof *image);
+    *image = (Image){space, name, target, internal_format, format, type, {width, height}, samples, immutable, false};
+    map_set(&replayer->images[space], name, (uintptr_t)image);
+    target_changed();
+}
+
+static bool store(const Image *image, GLuint name, const int size[2], bool immutable)
+{
+    gl.GetError();
+    if (image->space == NAMES_RENDERBUFFER) {
+        GLuint bound = get_integer(GL_RENDERBUFFER_BINDING);
+        gl.BindRenderbuffer(GL_RENDERBUFFER, name);
+        gl.RenderbufferStorageMultisample(GL_RENDERBUFFER, image->samples, image->internal_format, size[0], size[1]);
+        gl.BindRenderbuffer(GL_RENDERBUFFER, bound);
+    } else {
+        GLuint bound = bound_texture(image->target);
+        gl.BindTexture(image->target, name);
+        if (image->samples)
+            (immutable ? gl.TexStorage2DMultisample : gl.TexImage2DMultisample)(image->target, image->samples, image->internal_format,
+                                                                                size[0], size[1], image->type);
+        else if (immutable) gl.TexStorage2D(image->target, 1, image->internal_format, size[0], size[1]);
+        else gl.TexImage2D(image->target, 0, image->internal_format, size[0], size[1], 0, image->format, image->type, NULL);
+        gl.BindTexture(image->target, bound);
+    }
+    return gl.GetError() != GL_OUT_OF_MEMORY;
+}
+
+static GLuint make_like(const Image *image, const int size[2])
+{
+    GLuint name;
+    (image->space == NAMES_TEXTURE ? gl.GenTextures : gl.GenRenderbuffers)(1, &name);
+    store(image, name, size, false);
+    return name;
+}
+
+static void copy_image(const Image *image, GLuint from, Box from_box, GLuint to, Box to_box)
+{
+    GLuint read = get_integer(GL_READ_FRAMEBUFFER_BINDING);
+    bind_spare(GL_READ_FRAMEBUFFER, 0);
+    attach_image(GL_READ_FRAMEBUFFER, image->internal_format, image->space, image->target, from);
+    bind_spare(GL_DRAW_FRAMEBUFFER, 1);
+    attach_image(GL_DRAW_FRAMEBUFFER, image->internal_format, image->space, image->target, to);
+    own_blit(from_box, to_box, buffers_of(image->internal_format), GL_NEAREST);
+    bind_spare(GL_READ_FRAMEBUFFER, 0);
+    bind_spare(GL_DRAW_FRAMEBUFFER, 1);
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->draw_framebuffer);
+    gl.BindFramebuffer(GL_READ_FRAMEBUFFER, read);
+}
+
+// The contents come along, unless they are samples, which GL cannot scale.
+static bool resize(Image *image, bool enlarged, bool immutable)
+{
+    const int *from = image->enlarged ? replayer->sharp.size : image->size, *to = enlarged ? replayer->sharp.size : image->size;
+    Box small = {0, 0, image->size[0], image->size[1]};
+    GLuint copy = image->samples ? 0 : make_like(image, image->size);
+    if (copy) copy_image(image, image->name, (Box){0, 0, from[0], from[1]}, copy, small);
+    bool fits = store(image, image->name, to, immutable);
+    if (!fits) store(image, image->name, to = image->size, immutable);
+    if (copy) copy_image(image, copy, small, image->name, (Box){0, 0, to[0], to[1]});
+    (image->space == NAMES_TEXTURE ? gl.DeleteTextures : gl.DeleteRenderbuffers)(1, &copy);
+    image->enlarged = enlarged && fits;
+    target_changed();
+    return fits;
+}
+
+void keep_size(Space space, GLuint name)
+{
+    Image *image = find_image(space, name);
+    if (image && (image->enlarged || image->immutable)) resize(image, false, image->immutable);
+    if (image) forget_image(space, name);
+}
+
+void keep_sizes(GLsizei count, const GLuint *textures)
+{
+    for (GLsizei i = 0; textures && i < count; i++) keep_size(NAMES_TEXTURE, textures[i]);
+}
+
+static void shrink_all(void)
+{
+    for (int space = 0; space < 2; space++)
+        MAP_EACH(entry, &replayer->images[space])
+            if (((Image *)entry->value)->enlarged) resize((Image *)entry->value, false, false);
+    replayer->sharp = (Target){0};
+}
+
+void keep_all_sizes(void)
+{
+    shrink_all();
+    replayer->sharp_refused = true;
+}
+
+// Returns false if the wall is no larger than the window.
+static bool choose_scale(const Surface *window, int samples)
+{
+    const Target *wall = &window->target;
+    double width = wall->program_size[0] * wall->scale[0], height = wall->program_size[1] * wall->scale[1];
+    double fits = fmin(limits.side / fmax(width, height), sqrt(MOST_SAMPLES / (width * height * MAX(samples, 1))));
+    double share = replayer->sharp_limit = fmin(replayer->sharp_limit, fits);
+    Target sharp = {.size = {nearest(width * share), nearest(height * share)}, .program_size = {wall->program_size[0], wall->program_size[1]}};
+    if ((int64_t)sharp.size[0] * sharp.size[1] <= (int64_t)wall->program_size[0] * wall->program_size[1]) return false;
+    for (int axis = 0; axis < 2; axis++) sharp.scale[axis] = (double)sharp.size[axis] / sharp.program_size[axis];
+    if (memcmp(&sharp, &replayer->sharp, sizeof sharp)) shrink_all(); // shaders can tell only one size from the rest
+    if (share < 1) NOTICE_ONCE("offscreen scenes at the wall's full resolution: %d x %d is what fits the driver", sharp.size[0], sharp.size[1]);
+    replayer->sharp = sharp;
+    return true;
+}
+
+// Returns how many of the attachments may be enlarged. `all` is cleared if any other is there.
+static int attached_images(GLenum binding, Image **images, bool *all)
+{
+    int count = 0;
+    for (int i = -2; i < COLOUR_ATTACHMENTS; i++) {
+        GLenum point = i == -2 ? GL_DEPTH_ATTACHMENT : i == -1 ? GL_STENCIL_ATTACHMENT : GL_COLOR_ATTACHMENT0 + i;
+        GLint type = GL_NONE, name = 0;
+        gl.GetFramebufferAttachmentParameteriv(binding, point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &type);
+        if (type == GL_NONE) continue;
+        gl.GetFramebufferAttachmentParameteriv(binding, point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, &name);
+        Image *image = find_image(image_space(type), name);
+        *all &= image && (!count || !memcmp(image->size, images[0]->size, sizeof image->size));
+        if (image && (!count || image != images[count - 1])) images[count++] = image;
+    }
+    return count;
+}
+
+Target offscreen_target(GLenum binding)
+{
+    Image *images[COLOUR_ATTACHMENTS + 2];
+    bool all = true, any_enlarged = false;
+    int samples = 0, count = replayer->images[0].count + replayer->images[1].count ? attached_images(binding, images, &all) : 0;
+    if (!count || replayer->sharp_refused) return PLAIN_TARGET;
+    for (int i = 0; i < count; i++) any_enlarged |= images[i]->enlarged, samples = MAX(samples, images[i]->samples);
+    const Surface *window = window_of_size(images[0]->size[0], images[0]->size[1]);
+    if (!all) {
+        struct { Space space; GLuint name; } enlarged[COUNT(images)]; // keep_size frees an image, which may be here twice
+        int pinned = 0;
+        for (int i = 0; i < count; i++)
+            if (images[i]->enlarged) enlarged[pinned].space = images[i]->space, enlarged[pinned++].name = images[i]->name;
+        while (pinned--) keep_size(enlarged[pinned].space, enlarged[pinned].name);
+        return PLAIN_TARGET;
+    }
+    if (!any_enlarged && (binding == GL_READ_FRAMEBUFFER || !window)) return PLAIN_TARGET;
+    if (window && !choose_scale(window, samples)) return shrink_all(), PLAIN_TARGET;
+    for (int i = 0; i < count; i++)
+        if (!images[i]->enlarged && !resize(images[i], true, false)) {
+            shrink_all();
+            replayer->sharp_limit /= 2;
+            return offscreen_target(binding);
+        }
+    return replayer->sharp;
+}
+
+// A write to part of an enlarged texture goes to one of the program's size, and is stretched from there.
+static struct {
+    Image *image;
+    GLuint stand_in;
+    bool is_bound;
+} writing;
+
+GLuint begin_write(GLuint texture)
+{
+    Image *image = find_image(NAMES_TEXTURE, texture);
+    if (!image || !image->enlarged) return texture;
+    writing = (__typeof__(writing)){image, make_like(image, image->size), false};
+    return writing.stand_in;
+}
+
+void begin_bound_write(GLenum target)
+{
+    if (!replayer->sharp.size[0] || target != GL_TEXTURE_2D) return;
+    begin_write(bound_texture(target));
+    if (writing.image) writing.is_bound = true, gl.BindTexture(target, writing.stand_in);
+}
+
+void end_write(GLint x, GLint y, GLsizei width, GLsizei height)
+{
+    if (!writing.image) return;
+    Box box = {x, y, nearest((double)x + width), nearest((double)y + height)};
+    if (writing.is_bound) gl.BindTexture(GL_TEXTURE_2D, writing.image->name);
+    copy_image(writing.image, writing.stand_in, box, writing.image->name, to_target(&replayer->sharp, box));
+    gl.DeleteTextures(1, &writing.stand_in);
+    writing.image = NULL;
+}

@@ -1,0 +1,93 @@
+// Bitmaps and images. The raster position is worked out in the program's own window, so that it is valid exactly when
+// the program's is, and GL's is moved to the tile's coordinates for each use.
+#include "renderer/replay.h"
+
+void begin_raster_position(void)
+{
+    const float *box = context->anchored.viewports[0];
+    restore_projection();
+    gl.Viewport(box[0], box[1], box[2], box[3]);
+}
+
+void read_raster_position(void)
+{
+    GLfloat position[4] = {0};
+    gl.GetFloatv(GL_CURRENT_RASTER_POSITION, position);
+    memcpy(context->anchored.raster, position, sizeof context->anchored.raster);
+}
+
+void end_raster_position(void)
+{
+    read_raster_position();
+    apply_anchored(GL_VIEWPORT_BIT);
+}
+
+// An empty bitmap is the one way to move the position outside the viewport and keep it valid.
+static void move_raster(double x, double y)
+{
+    GLfloat position[4] = {0};
+    gl.GetFloatv(GL_CURRENT_RASTER_POSITION, position);
+    gl.Bitmap(0, 0, 0, 0, x - position[0], y - position[1], NULL);
+}
+
+static void draw_scaled_bitmap(Box whole, GLsizei width, GLsizei height, const GLubyte *bits)
+{
+    const int *size = context->target.size;
+    Box seen = {MAX(whole.x0, 0), MAX(whole.y0, 0), MIN(whole.x1, size[0]), MIN(whole.y1, size[1])};
+    if (seen.x0 >= seen.x1 || seen.y0 >= seen.y1) return;
+    size_t stride = (seen.x1 - seen.x0 + 7) / 8, bytes = stride * (seen.y1 - seen.y0);
+    GLubyte *scaled = memset(buffer_reuse(&replayer->scratch, bytes), 0, bytes), *row = scaled;
+    for (int64_t y = seen.y0; y < seen.y1; y++, row += stride) {
+        const GLubyte *source = bits + (2 * (y - whole.y0) + 1) * height / (2 * ((int64_t)whole.y1 - whole.y0)) * ((width + 7) / 8);
+        for (int64_t x = seen.x0; x < seen.x1; x++) {
+            int64_t from = (2 * (x - whole.x0) + 1) * width / (2 * ((int64_t)whole.x1 - whole.x0));
+            if (source[from / 8] & 0x80 >> from % 8) row[(x - seen.x0) / 8] |= 0x80 >> (x - seen.x0) % 8;
+        }
+    }
+    move_raster(seen.x0 + 0.25, seen.y0 + 0.25);
+    gl.Bitmap(seen.x1 - seen.x0, seen.y1 - seen.y0, 0, 0, 0, 0, scaled);
+}
+
+void replay_glBitmap(GLsizei width, GLsizei height, GLfloat x_origin, GLfloat y_origin, GLfloat x_move, GLfloat y_move,
+                     const GLubyte *bits)
+{
+    const float nudge = 0.0001f; // positions that should be whole come out of the matrices a little short
+    float *raster = context->anchored.raster;
+    if (width < 0 || height < 0) return;
+    if (bits) {
+        prepare_draw();
+        GLint x = nearest(floorf(raster[0] + nudge - x_origin)), y = nearest(floorf(raster[1] + nudge - y_origin));
+        Box box = to_target(&context->target, (Box){x, y, nearest((double)x + width), nearest((double)y + height)});
+        if (is_scaled(&context->target)) draw_scaled_bitmap(box, width, height, bits);
+        else move_raster(box.x0 + 0.25, box.y0 + 0.25), gl.Bitmap(width, height, 0, 0, 0, 0, bits);
+    }
+    raster[0] += x_move, raster[1] += y_move;
+}
+
+static void begin_image(GLfloat zoom[2])
+{
+    const Target *target = &context->target;
+    prepare_draw();
+    move_raster(nearest(along(target, 0, round(context->anchored.raster[0]))), nearest(along(target, 1, round(context->anchored.raster[1]))));
+    gl.GetFloatv(GL_ZOOM_X, &zoom[0]);
+    gl.GetFloatv(GL_ZOOM_Y, &zoom[1]);
+    gl.PixelZoom(zoom[0] * target->scale[0], zoom[1] * target->scale[1]);
+}
+
+void replay_glDrawPixels(GLsizei width, GLsizei height, GLenum format, GLenum type, const void *pixels)
+{
+    GLfloat zoom[2] = {1, 1};
+    begin_image(zoom);
+    gl.DrawPixels(width, height, format, type, pixels);
+    gl.PixelZoom(zoom[0], zoom[1]);
+}
+
+void replay_glCopyPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum type)
+{
+    GLfloat zoom[2] = {1, 1};
+    begin_image(zoom);
+    begin_copy();
+    gl.CopyPixels(x, y, width, height, type);
+    end_copy();
+    gl.PixelZoom(zoom[0], zoom[1]);
+}

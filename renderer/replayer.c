@@ -1,0 +1,193 @@
+// Walks the records of a chunk. Nothing in the stream is trusted.
+#include "renderer/replay.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+enum { CACHE_SLACK = 4096 }; // drivers read arrays in whole vectors
+
+Replayer *replayer;
+Context *context;
+Context no_context = {.compiling = (List *)&no_context};
+
+static jmp_buf escape;
+static const uint32_t *current_record;
+static char reason[512];
+
+void reject(const char *format, ...)
+{
+    uint32_t opcode = current_record ? RECORD_OPCODE(*current_record) : 0;
+    int length = opcode >= OP_FIRST_CALL && opcode < OP_COUNT ? snprintf(reason, sizeof reason, "%s: ", opcode_names[opcode]) : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason + length, sizeof reason - length, format, arguments);
+    va_end(arguments);
+    longjmp(escape, 1);
+}
+
+void notice(const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    replayer->view->host.notice(text);
+}
+
+void out_of_memory(void) { reject("the node is out of memory"); }
+
+void *allocate(size_t bytes)
+{
+    void *memory = calloc(1, MAX(bytes, 1));
+    if (!memory) out_of_memory();
+    return memory;
+}
+
+void push_array(const void *data, int64_t bytes)
+{
+    if (replayer->pending_count == MAX_PENDING) reject("too many arrays for one call");
+    replayer->pending[replayer->pending_count++] = (Array){.data = data, .bytes = bytes};
+}
+
+const char *take_text(void)
+{
+    Array text = take_array();
+    if (!text.bytes || ((const char *)text.data)[text.bytes - 1]) reject("a string has no end");
+    return text.data;
+}
+
+// Memory that lasts until the next call has run.
+static const void *owned(void *memory)
+{
+    buffer_append(&replayer->owned, &memory, sizeof memory);
+    return memory;
+}
+
+static void release_owned(void)
+{
+    for (void **each = (void **)replayer->owned.data; replayer->owned.bytes; replayer->owned.bytes -= sizeof *each) free(*each++);
+}
+
+static const void *keep(const void *data, uint64_t bytes)
+{
+    if (bytes > CACHE_LARGEST) reject("an array is too large for the cache");
+    return memmove(replayer->cache + cache_place(&replayer->cache_head, bytes) * CACHE_UNIT % CACHE_BYTES, data, bytes);
+}
+
+static void take_piece(const uint32_t *record)
+{
+    Piece piece;
+    uint32_t words = RECORD_WORDS(*record), head = 1 + WORDS(sizeof piece);
+    if (words < head) reject("a piece of an array is cut short");
+    memcpy(&piece, record + 1, sizeof piece);
+    if (WORDS((uint64_t)piece.bytes) != words - head) reject("a piece of an array has the wrong length");
+    const void *data = record + head;
+    int64_t bytes = piece.bytes;
+    Buffer *parts = &replayer->parts;
+    if (RECORD_OPCODE(*record) == OP_PART || parts->bytes) {
+        if (parts->bytes + bytes > MAX_ARRAY_BYTES) reject("an array is larger than 4 GiB");
+        buffer_append(parts, data, bytes);
+        if (RECORD_OPCODE(*record) == OP_PART) return;
+        data = owned(parts->data), bytes = parts->bytes;
+        *parts = (Buffer){0};
+    }
+    push_array(piece.keep ? keep(data, bytes) : data, bytes);
+}
+
+static void take_reference(const uint32_t *record)
+{
+    Reference reference;
+    if (RECORD_WORDS(*record) != 1 + WORDS(sizeof reference)) reject("a reference has the wrong length");
+    memcpy(&reference, record + 1, sizeof reference);
+    uint64_t start = (uint64_t)reference.position * CACHE_UNIT;
+    if (start + reference.bytes > MIN(CACHE_BYTES, replayer->cache_head * CACHE_UNIT)) reject("a reference points outside the cache");
+    const char *data = replayer->cache + start;
+    push_array(RECORD_OPCODE(*record) == OP_RENEW ? keep(data, reference.bytes) : data, reference.bytes);
+}
+
+static __attribute__((noinline)) void take_other(const uint32_t *record)
+{
+    uint32_t opcode = RECORD_OPCODE(*record);
+    if (opcode == OP_REF || opcode == OP_RENEW) take_reference(record);
+    else if (opcode == OP_PART || opcode == OP_DATA) take_piece(record);
+    else reject("unknown opcode %u", opcode);
+}
+
+static __attribute__((noinline)) void run_unusual(const uint32_t *record)
+{
+    uint32_t opcode = RECORD_OPCODE(*record);
+    if (opcode <= OP_wallPresent) opcodes[opcode].decode(record + 1);
+    else if (context == &no_context) reject("no context is current");
+    else compile_record(record);
+}
+
+static __attribute__((noinline)) void run(const uint32_t *at, const uint32_t *end)
+{
+    Replayer *self = replayer;
+    while (at < end) {
+        uint32_t opcode = RECORD_OPCODE(*at), words = RECORD_WORDS(*at);
+        current_record = at;
+        if (UNLIKELY(words - 1 >= (uint32_t)(end - at))) reject("a record runs past the end of its chunk");
+        if (opcode - OP_FIRST_CALL >= OP_COUNT - OP_FIRST_CALL) {
+            take_other(at);
+        } else {
+            if (UNLIKELY(words != opcodes[opcode].words)) reject("the record has %u words, not %u", words, opcodes[opcode].words);
+            if (UNLIKELY(context->compiling)) run_unusual(at);
+            else opcodes[opcode].decode(at + 1);
+            self->pending_count = 0;
+            if (UNLIKELY(self->owned.bytes)) release_owned();
+        }
+        at += words;
+    }
+}
+
+// Arrays whose call comes in a later chunk must outlive this one.
+static void detach_pending(const char *start, size_t bytes)
+{
+    for (Array *array = replayer->pending; array < replayer->pending + replayer->pending_count; array++)
+        if ((uintptr_t)array->data - (uintptr_t)start <= bytes)
+            array->data = owned(memcpy(allocate(array->bytes + 64), array->data, array->bytes));
+}
+
+static void enter(Replayer *self)
+{
+    replayer = self;
+    context = self->current;
+    current_record = NULL;
+}
+
+const char *glwall_replay(Replayer *self, const void *records, size_t bytes, bool show)
+{
+    if (setjmp(escape)) return reason;
+    enter(self);
+    self->shows = show;
+    if (bytes % 4 || bytes > MAX_CHUNK_BYTES) reject("a chunk of %zu bytes", bytes);
+    if (context != &no_context) egl_use(context->egl);
+    run(records, (const uint32_t *)records + bytes / 4);
+    detach_pending(records, bytes);
+    return NULL;
+}
+
+Replayer *glwall_replayer(View *view)
+{
+    Replayer *self = calloc(1, sizeof *self);
+    char *cache = mmap(NULL, CACHE_BYTES + CACHE_SLACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!self || cache == MAP_FAILED) return free(self), NULL;
+    madvise(cache + (4 << 20), CACHE_BYTES - (4 << 20), MADV_HUGEPAGE); // a small program stays small
+    *self = (Replayer){.view = view, .current = &no_context, .cache = cache, .sharp_limit = 1};
+    return self;
+}
+
+void glwall_free_replayer(Replayer *self)
+{
+    if (setjmp(escape)) return;
+    enter(self);
+    free_contexts();
+    release_owned();
+    buffer_free(&self->parts), buffer_free(&self->owned), buffer_free(&self->scratch);
+    munmap(self->cache, CACHE_BYTES + CACHE_SLACK);
+    free(self);
+}

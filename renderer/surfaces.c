@@ -1,0 +1,221 @@
+// A framebuffer object stands in for the program's window. It covers only this view's part of it.
+#include "renderer/replay.h"
+
+enum { BACK = GL_COLOR_ATTACHMENT0, FRONT = GL_COLOR_ATTACHMENT1, LARGEST_WINDOW = 1 << 15 };
+
+static uint64_t editions;
+
+GLenum colour_format(const DrawableFormat *format)
+{
+    if (format->srgb) return GL_SRGB8_ALPHA8;
+    if (format->red_bits > 10) return GL_RGBA16F;
+    return format->red_bits == 10 ? GL_RGB10_A2 : format->alpha_bits ? GL_RGBA8 : GL_RGB8;
+}
+
+GLenum depth_format(const DrawableFormat *format)
+{
+    if (format->stencil_bits) return format->depth_bits ? GL_DEPTH24_STENCIL8 : GL_STENCIL_INDEX8;
+    return format->depth_bits > 24 ? GL_DEPTH_COMPONENT32 : format->depth_bits > 16 ? GL_DEPTH_COMPONENT24
+           : format->depth_bits ? GL_DEPTH_COMPONENT16 : 0;
+}
+
+// In the root context. New buffers are cleared, so that every node starts from the same pixels.
+static GLuint make_buffer(const Surface *surface, GLenum format)
+{
+    GLuint name;
+    if (!format) return 0;
+    gl.GetError();
+    gl.GenRenderbuffers(1, &name);
+    gl.BindRenderbuffer(GL_RENDERBUFFER, name);
+    gl.RenderbufferStorageMultisample(GL_RENDERBUFFER, MIN(surface->format.samples, limits.samples), format,
+                                      surface->target.size[0], surface->target.size[1]);
+    if (gl.GetError() == GL_OUT_OF_MEMORY) reject("the driver has no memory for %d x %d pixels", surface->target.size[0], surface->target.size[1]);
+    root_attach(GL_DRAW_FRAMEBUFFER, 0);
+    attach_image(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, 0, name);
+    gl.ClearDepth(0);
+    gl.Clear(buffers_of(format));
+    attach_image(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, 0, 0);
+    return name;
+}
+
+static void free_buffers(Surface *surface)
+{
+    gl.DeleteRenderbuffers(3, (GLuint[]){surface->back, surface->front, surface->depth});
+    free(surface->accumulation);
+    surface->accumulation = NULL;
+}
+
+void free_surface(Surface *surface)
+{
+    MAP_EACH(entry, &replayer->contexts)
+        if (((Context *)entry->value)->surface == surface) ((Context *)entry->value)->surface = NULL;
+    enter_root();
+    free_buffers(surface);
+    leave_root();
+    free(surface);
+}
+
+static void copy_buffer(GLuint from, GLuint to, const int size[2])
+{
+    root_attach(GL_READ_FRAMEBUFFER, from);
+    root_attach(GL_DRAW_FRAMEBUFFER, to);
+    gl.BlitFramebuffer(0, 0, size[0], size[1], 0, 0, size[0], size[1], GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+GLuint colour_buffer(Surface *surface, bool front) { return front && surface->front ? surface->front : surface->back; }
+
+// Pbuffers and pixmaps are never shown, and the shadow supplies what is read from them, so one pixel serves.
+static void reshape(Surface *surface, const DrawableFormat *format)
+{
+    Placement at = {0, 0, format->width, format->height, 1, 1};
+    if (format->is_window) replayer->view->host.place(format->width, format->height, &at);
+    surface->format = *format;
+    surface->target = (Target){{(double)at.width / format->width, (double)at.height / format->height}, {at.x, at.y},
+                               {at.surface_width, at.surface_height}, {format->width, format->height}};
+    surface->edition = ++editions;
+    if (format->samples > limits.samples) NOTICE_ONCE("%d samples a pixel, where the driver has %d", format->samples, limits.samples);
+    enter_root();
+    free_buffers(surface);
+    surface->back = make_buffer(surface, colour_format(format));
+    surface->front = surface->front ? make_buffer(surface, colour_format(format)) : 0;
+    surface->depth = make_buffer(surface, depth_format(format));
+    leave_root();
+}
+
+void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
+{
+    DrawableFormat format = *given;
+    format.width = MAX(format.width, 1), format.height = MAX(format.height, 1);
+    if (format.width > LARGEST_WINDOW || format.height > LARGEST_WINDOW) reject("a window of %d x %d pixels", format.width, format.height);
+    Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
+    if (!surface) map_set(&replayer->surfaces, id, (uintptr_t)(surface = allocate(sizeof *surface)));
+    if (memcmp(&surface->format, &format, sizeof format)) reshape(surface, &format);
+    context->surface = surface;
+    target_changed();
+}
+
+void attach_surface(void)
+{
+    const Surface *surface = context->surface;
+    if (!surface || context->attached_edition == surface->edition) return;
+    context->attached_edition = surface->edition;
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->window_framebuffer);
+    gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, BACK, GL_RENDERBUFFER, surface->back);
+    gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, FRONT, GL_RENDERBUFFER, surface->front);
+    gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER, 0);
+    if (surface->depth) attach_image(GL_DRAW_FRAMEBUFFER, depth_format(&surface->format), NAMES_RENDERBUFFER, 0, surface->depth);
+    restore_framebuffers();
+}
+
+static bool is_picture_of(const View *view, const Surface *surface)
+{
+    return !memcmp(&view->shown, &surface->format, sizeof view->shown) && view->picture.width == surface->target.size[0];
+}
+
+static void need_front(Surface *surface)
+{
+    if (surface->front) return;
+    enter_root();
+    surface->front = make_buffer(surface, colour_format(&surface->format));
+    if (is_picture_of(replayer->view, surface)) copy_buffer(replayer->view->picture.name, surface->front, surface->target.size);
+    leave_root();
+    surface->edition = ++editions;
+    attach_surface();
+}
+
+void replay_wallPresent(GLuint id, GLboolean swap)
+{
+    Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
+    View *view = replayer->view;
+    if (!surface) return;
+    enter_root();
+    if (replayer->shows) {
+        resize_spare(&view->picture, colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);
+        copy_buffer(colour_buffer(surface, !swap), view->picture.name, surface->target.size);
+        view->shown = surface->format;
+    }
+    if (swap && surface->front) copy_buffer(surface->back, surface->front, surface->target.size);
+    // The root stays current for showing the picture: a frame ends its chunk, and the next one switches back.
+}
+
+// The attachment that stands for one of the window's buffers. An unknown name stays an error.
+static GLenum window_buffer(GLenum buffer)
+{
+    Surface *surface = context->surface;
+    if (buffer == GL_NONE || buffer == GL_RIGHT || buffer == GL_FRONT_RIGHT || buffer == GL_BACK_RIGHT) return GL_NONE;
+    if (is_front(buffer) && surface && surface->format.double_buffered) return need_front(surface), FRONT;
+    return is_front(buffer) || buffer == GL_BACK || buffer == GL_BACK_LEFT ? BACK : GL_AUX0;
+}
+
+void replay_glNamedFramebufferDrawBuffers(GLuint framebuffer, GLsizei count, const GLenum *buffers)
+{
+    GLenum ours[8];
+    if (framebuffer != context->window_framebuffer) return gl.NamedFramebufferDrawBuffers(framebuffer, count, buffers);
+    if (count > (GLsizei)COUNT(ours)) return;
+    for (GLsizei i = 0; i < count; i++) ours[i] = window_buffer(buffers[i]);
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
+    gl.DrawBuffers(count, ours);
+    restore_framebuffers();
+}
+
+void replay_glDrawBuffers(GLsizei count, const GLenum *buffers)
+{
+    if (context->draw_framebuffer != context->window_framebuffer) gl.DrawBuffers(count, buffers);
+    else replay_glNamedFramebufferDrawBuffers(context->window_framebuffer, count, buffers);
+}
+
+static void choose_window_buffer(GLenum buffer)
+{
+    GLenum first = window_buffer(buffer);
+    bool both = first == FRONT && (buffer == GL_FRONT_AND_BACK || buffer == GL_LEFT);
+    if (context->draw_framebuffer != context->window_framebuffer) gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->window_framebuffer);
+    gl.DrawBuffers(both ? 2 : 1, (GLenum[]){first, BACK});
+    if (context->draw_framebuffer != context->window_framebuffer) restore_framebuffers();
+}
+
+void replay_glDrawBuffer(GLenum buffer)
+{
+    if (context->draw_framebuffer == context->window_framebuffer) choose_window_buffer(buffer);
+    else gl.DrawBuffer(buffer);
+}
+
+void replay_glNamedFramebufferDrawBuffer(GLuint framebuffer, GLenum buffer)
+{
+    if (framebuffer == context->window_framebuffer) choose_window_buffer(buffer);
+    else gl.NamedFramebufferDrawBuffer(framebuffer, buffer);
+}
+
+void replay_glReadBuffer(GLenum buffer) { gl.ReadBuffer(context->read_framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer); }
+
+void replay_glNamedFramebufferReadBuffer(GLuint framebuffer, GLenum buffer)
+{
+    gl.NamedFramebufferReadBuffer(framebuffer, framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer);
+}
+
+static void read_bindings(void)
+{
+    context->draw_framebuffer = get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
+    context->read_framebuffer = get_integer(GL_READ_FRAMEBUFFER_BINDING);
+    target_changed();
+}
+
+void replay_glBindFramebuffer(GLenum target, GLuint framebuffer)
+{
+    gl.BindFramebuffer(target, framebuffer);
+    read_bindings();
+}
+
+void framebuffers_deleted(void)
+{
+    read_bindings();
+    if (!context->draw_framebuffer) context->draw_framebuffer = context->window_framebuffer;
+    if (!context->read_framebuffer) context->read_framebuffer = context->window_framebuffer;
+    restore_framebuffers();
+}
+
+// Attaching to the window is an error for the program, but not for the stand-in, which must then be put right.
+void attachments_changed(void)
+{
+    if (context->draw_framebuffer == context->window_framebuffer) context->attached_edition = 0;
+    target_changed();
+}

@@ -1,0 +1,108 @@
+"""A group of screens that is drawn as one rectangle of the canvas."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PIL import Image
+
+from glwall.renderer import native
+from glwall.renderer.native import Box, library
+from glwall.renderer.verification import Sample
+from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Sharpness, Size, bounding_box, overlap
+
+
+class ReplayError(Exception):
+    """The stream cannot be drawn; the message says why."""
+
+
+def _from_bottom(rect: Rect, within: Rect) -> tuple[int, int, int, int]:
+    """GL's corners of `rect`, measured from the lower left of `within`."""
+    return rect.x - within.x, within.bottom - rect.bottom, rect.right - within.x, within.bottom - rect.y
+
+
+def _picture(address: int, size: Size, mode: str = "RGBX") -> Image.Image:
+    pixels = ctypes.string_at(address, size[0] * size[1] * len(mode))
+    return Image.frombytes("RGB", size, pixels, "raw", mode, 0, -1)
+
+
+class View:
+    def __init__(
+        self,
+        layout: NodeLayout,
+        screens: Sequence[int],
+        notice: Callable[[str], None],
+        verify: Callable[[Sample], None],
+    ) -> None:
+        self.screens = screens
+        self._layout = layout
+        self._verify = verify
+        self._replayers: dict[int, int] = {}
+        self._shown = native.Pair()
+        self._host = native.Host(
+            native.Place(self._place),
+            native.Notice(lambda text: notice(text.decode(errors="replace"))),
+            native.Verify(self._sample),
+            list(Sharpness).index(layout.sharpness),
+            max(layout.canvas or (0,)),
+        )
+        self._handle = library.glwall_view(self._host)
+
+    def replay(self, source: int, address: int, size: int, show: bool) -> None:
+        if source not in self._replayers:
+            replayer = library.glwall_replayer(self._handle)
+            if not replayer:
+                raise ReplayError("the node is out of memory")
+            self._replayers[source] = replayer
+        if reason := library.glwall_replay(self._replayers[source], address, size, show):
+            raise ReplayError(f"the stream cannot be drawn: {reason.decode(errors='replace')}")
+
+    def end_source(self, source: int) -> None:
+        if source in self._replayers:
+            library.glwall_free_replayer(self._replayers.pop(source))
+
+    def shown_window(self) -> Size | None:
+        """The size of the program's window in the last frame shown."""
+        return (self._shown[0], self._shown[1]) if library.glwall_shown_size(self._handle, self._shown) else None
+
+    def show(self, index: int, arrangement: Arrangement | None, window: Size) -> None:
+        """Puts screen `index` in the output window of the same number, which is `window` in size."""
+        lit = arrangement and overlap(arrangement.screens[index], arrangement.picture)
+        if arrangement is None or lit is None:
+            library.glwall_show(index, None, Box(), Box())
+            return
+        screen = arrangement.screens[index]
+        scales = (window[0] / screen.width, window[1] / screen.height) * 2
+        to = (round(edge * scale) for edge, scale in zip(_from_bottom(lit, screen), scales, strict=True))
+        library.glwall_show(index, self._handle, Box(*_from_bottom(lit, self._surface(arrangement))), Box(*to))
+
+    def picture(self, index: int, arrangement: Arrangement) -> Image.Image:
+        screen = arrangement.screens[index]
+        picture = Image.new("RGB", screen[2:])
+        if lit := overlap(screen, arrangement.picture):
+            pixels = ctypes.create_string_buffer(3 * lit.area)
+            library.glwall_read(self._handle, Box(*_from_bottom(lit, self._surface(arrangement))), pixels)
+            picture.paste(_picture(ctypes.addressof(pixels), lit[2:], "RGB"), (lit.x - screen.x, lit.y - screen.y))
+        return picture
+
+    def _surface(self, arrangement: Arrangement) -> Rect:
+        """What is drawn: the part of the view that the window covers, or one pixel of the view if there is none."""
+        box = bounding_box(arrangement.screens[index] for index in self.screens)
+        return overlap(box, arrangement.picture) or box._replace(width=1, height=1)
+
+    def _place(self, width: int, height: int, placement: Any) -> None:
+        arrangement = self._layout.arrange((width, height))
+        surface, picture = self._surface(arrangement), arrangement.picture
+        placement.contents[:] = (*_from_bottom(picture, surface)[:2], *picture[2:], *surface[2:])
+
+    def _sample(self, window: Any, expected_box: Any, expected: int, drawn_box: Any, drawn: int) -> None:
+        size = (window.contents[0], window.contents[1])
+        arrangement = self._layout.arrange(size)
+        surface = self._surface(arrangement)
+        x, y, width, height = expected_box.contents
+        read = Rect(x, size[1] - y - height, width, height)
+        x, y, width, height = drawn_box.contents
+        own = Rect(surface.x + x, surface.bottom - y - height, width, height)
+        self._verify(
+            Sample(size, arrangement.picture, read, _picture(expected, read[2:]), own, _picture(drawn, own[2:]))
+        )

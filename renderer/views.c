@@ -1,0 +1,71 @@
+// A view's last frame, and the ways in which it leaves: to a window, to a screenshot, or to be verified.
+#include "renderer/replay.h"
+
+View *glwall_view(const Host *host)
+{
+    View *view = calloc(1, sizeof *view);
+    if (view) view->host = *host;
+    return view;
+}
+
+bool glwall_shown_size(const View *view, int32_t window[2])
+{
+    window[0] = view->shown.width, window[1] = view->shown.height;
+    return view->picture.name;
+}
+
+void glwall_finish(void)
+{
+    enter_root();
+    gl.Finish();
+}
+
+void glwall_read(const View *view, const int32_t box[4], void *rgb)
+{
+    enter_root();
+    root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
+    gl.ReadPixels(box[0], box[1], box[2] - box[0], box[3] - box[1], GL_RGB, GL_UNSIGNED_BYTE, rgb);
+}
+
+void glwall_show(int window, const View *view, const int32_t from[4], const int32_t to[4])
+{
+    if (!egl_use_window(window)) return;
+    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    gl.DrawBuffer(GL_BACK); // a context that was first made current without a window draws to none
+    gl.Clear(GL_COLOR_BUFFER_BIT);
+    if (view) {
+        bool exact = from[2] - from[0] == to[2] - to[0] && from[3] - from[1] == to[3] - to[1];
+        root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
+        gl.BlitFramebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], GL_COLOR_BUFFER_BIT, exact ? GL_NEAREST : GL_LINEAR);
+    }
+    egl_swap_window(window);
+}
+
+void read_surface(Surface *surface, bool front, Box box, void *rgba)
+{
+    enter_root();
+    root_attach(GL_READ_FRAMEBUFFER, colour_buffer(surface, front));
+    if (surface->format.samples) {
+        GLuint resolved = spare_renderbuffer(colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);
+        root_attach(GL_DRAW_FRAMEBUFFER, resolved);
+        gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        root_attach(GL_READ_FRAMEBUFFER, resolved);
+    }
+    gl.ReadPixels(box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    leave_root();
+}
+
+void replay_wallVerify(GLboolean front, const WindowPixels *area, Array pixels)
+{
+    Surface *surface = context->surface;
+    if (area->format != GL_RGBA || pixels.bytes != image_bytes(area->width, area->height, 1, GL_RGBA, GL_UNSIGNED_BYTE))
+        reject("the pixels do not fill their rectangle");
+    if (!surface) return;
+    Box box = to_target(&surface->target, (Box){area->x, area->y, nearest((double)area->x + area->width), nearest((double)area->y + area->height)});
+    box = (Box){MAX(box.x0, 0), MAX(box.y0, 0), MIN(box.x1, surface->target.size[0]), MIN(box.y1, surface->target.size[1])};
+    if (box.x0 >= box.x1 || box.y0 >= box.y1) return;
+    void *drawn = buffer_reuse(&replayer->scratch, (size_t)4 * (box.x1 - box.x0) * (box.y1 - box.y0));
+    read_surface(surface, front, box, drawn);
+    replayer->view->host.verify(surface->target.program_size, &area->x, pixels.data,
+                                (int32_t[]){box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0}, drawn);
+}
