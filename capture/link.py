@@ -29,11 +29,14 @@ class LinkError(Exception):
     """The shim and the launcher do not understand each other."""
 
 
-def encode_settings(capabilities: Capabilities, cache: bool, resize: Size | None) -> bytes:
+def encode_settings(
+    capabilities: Capabilities, *, cache: bool, resize: Size | None, verify: bool, titles: bool, preview: bool
+) -> bytes:
     def pairs(values: Mapping[int, int]) -> str:
         return " ".join(f"{name}:{value}" for name, value in sorted(values.items()))
 
-    lines = ["cache=1"] if cache else []
+    wishes = {"cache=1": cache, "verify=1": verify, "titles=1": titles, "preview=off": not preview}
+    lines = [line for line, wanted in wishes.items() if wanted]
     if resize:
         lines.append(f"resize={resize[0]} {resize[1]}")
     for api, (major, minor) in sorted(capabilities.versions.items()):

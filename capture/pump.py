@@ -41,6 +41,7 @@ class Pump:
         self._head = head
         self._relay = relay
         self._report = report
+        self.abandoned = 0  # processes that went on without the wall
         self._links: dict[int, Link] = {}
         self._stalled = False  # a notice waits, and the wall can take no more
         self._warn_at = time.monotonic() + _SECONDS_TO_FIRST_CONTEXT
@@ -52,11 +53,11 @@ class Pump:
             self._all_but_links.register(fd, select.POLLIN)
             self._all.register(fd, select.POLLIN)
 
-    def run(self, frame_limit: int | None) -> None:
-        """Returns with the program ended, or stopped at `frame_limit`."""
+    def run(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
+        """Returns with the program ended, or stopped at `frame_limit` or because `has_failed` said so."""
         try:
-            self._loop(frame_limit)
-            must_stop = self._program.told_to_end or self._relay.frames == frame_limit
+            self._loop(frame_limit, has_failed)
+            must_stop = self._program.told_to_end or self._relay.frames == frame_limit or has_failed()
             if must_stop:
                 self._program.ask_to_quit()
         finally:
@@ -76,7 +77,7 @@ class Pump:
             self._leave_wall_at = min(self._leave_wall_at, now + SECONDS_TO_QUIT)
         return now >= self._leave_wall_at
 
-    def _loop(self, frame_limit: int | None) -> None:
+    def _loop(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
         head, relay, links, head_fd = self._head, self._relay, self._links, self._head.fileno()
         chores_at = 0.0
         while True:
@@ -108,7 +109,7 @@ class Pump:
             if (now := time.monotonic()) >= chores_at:
                 chores_at = now + _LONGEST_SLEEP
                 self._do_chores(now)
-                if self._is_over(now):
+                if has_failed() or self._is_over(now):
                     return
 
     def _serve(self, link: Link) -> None:
@@ -118,6 +119,7 @@ class Pump:
                 return
         except LinkError as error:
             self._report(f"process {link.pid} goes on without the wall: {error}")
+            self.abandoned += 1
         self._drop(link)
 
     def _accept(self) -> None:
@@ -125,6 +127,7 @@ class Pump:
             link = self._listener.accept()
         except OSError as error:
             self._report(f"cannot take any more GL processes: {error.strerror}")
+            self.abandoned += 1
             for poller in (self._all, self._all_but_links):
                 poller.unregister(self._listener.fd)
             self._listener.close()
@@ -157,6 +160,7 @@ class Pump:
         if now >= self._hang_up_at:
             self._report("the wall is not keeping up, so the program goes on without it")
             self._stalled, self._hang_up_at = False, inf
+            self.abandoned += len(self._links)
             for link in list(self._links.values()):
                 self._drop(link)
 

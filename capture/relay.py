@@ -81,6 +81,7 @@ class Relay:
             "raw_bytes": self._raw_bytes,
             "wire_bytes": self._head.wire_bytes,
             "round_trips": self._head.round_trips,
+            "verified": self._head.verdicts.comparisons,
             "unsupported": dict(sorted(self._unsupported.items())),
             "seconds": round(seconds, 6),
             "fps": round((self.frames_sent - 1) / seconds, 2) if seconds else 0.0,

@@ -14,6 +14,7 @@ from glwall.capture.program import Program
 from glwall.capture.pump import NO_GL_CAUSES, Pump
 from glwall.capture.relay import Relay
 from glwall.capture.signals import Signals
+from glwall.capture.verification import FAILED_STATUS, Verification
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Delta, Packer
 from glwall.wall.geometry import Fit, NodeLayout
@@ -26,6 +27,9 @@ class Show:
     report: Callable[[str], None]
     delta: Delta = Delta.FULL
     codec: Codec = Codec.AUTO
+    verify: bool = False
+    preview: bool = True
+    title: str | None = None  # only a window whose title contains it is shown
     frames: int | None = None
     screenshot: Path | None = None
     stats: Path | None = None
@@ -53,20 +57,30 @@ class Show:
     def run(self, head: Head) -> int:
         """Returns the status to exit with."""
         packer = Packer(self.delta, self.codec, allowed=[codec for codec in Codec if codec in head.codecs])
-        resize = self._layout.canvas if self._layout.fit is Fit.NATIVE else None
-        settings = encode_settings(head.capabilities, self.delta is Delta.FULL, resize)
+        settings = encode_settings(
+            head.capabilities,
+            cache=self.delta is Delta.FULL,
+            resize=self._layout.canvas if self._layout.fit is Fit.NATIVE else None,
+            verify=self.verify,
+            titles=self.title is not None,
+            preview=self.preview,
+        )
+        verification = Verification(head, self.layouts, self.report)
         relay = Relay(head, packer, self.report)
         with closing(Signals()) as signals, private_folder() as folder:
             with closing(Listener(folder / "socket", settings)) as listener:
                 environment = preloading(os.environ, folder / "socket", self.shim)
                 program = Program(self.command, environment, signals.original_mask)
                 pump = Pump(program, signals, listener, head, relay, self.report)
-                pump.run(self.frames)
+                pump.run(self.frames, lambda: self.verify and verification.has_failed())
             head.drain(pump.out_of_patience)
             relay.take_node_notices()
-            status = self._status(program, relay)
-            if not relay.frames:
-                self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
+            if self.verify and not verification.conclude(pump.abandoned):
+                status = FAILED_STATUS
+            else:
+                status = self._status(program, relay)
+                if not relay.frames and not head.verdicts.comparisons:
+                    self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
             try:
                 if self.stats:
                     save_stats(self.stats, relay.stats())

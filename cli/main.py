@@ -16,6 +16,7 @@ _SWITCHES = "\n".join(
         "switches, as environment variables (the default comes first):",
         *(f"  {name:<19}{', '.join(values)}" for name, values in CHOICES.items()),
         f"  {'GLWALL_SYNC':<19}1, N, 0: a swap barrier every N frames, or none",
+        f"  {'GLWALL_WINDOW':<19}text: show only a window whose title contains it",
         f"  {'GLWALL_KEY_FILE':<19}the key, in place of $XDG_CONFIG_HOME/glwall/key",
     ]
 )

@@ -16,7 +16,7 @@ from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network
 from glwall.protocol.head import Head
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.protocol.packing import Codec, CodecUnavailable, Delta
-from glwall.wall.geometry import Fit, NodeLayout
+from glwall.wall.geometry import Fit, NodeLayout, Sharpness
 
 if TYPE_CHECKING:
     from glwall.wall.wall import Wall
@@ -25,12 +25,13 @@ if TYPE_CHECKING:
 def main(options: Namespace) -> int:
     switches = read_switches(os.environ)
     local = options.local or options.wall is None
-    wall, layouts = None, {"local": NodeLayout()}
+    sharpness = Sharpness(switches.sharp)
+    wall, layouts = None, {"local": NodeLayout(sharpness=sharpness)}
     if options.wall is not None:
         from glwall.cli.walls import open_wall
 
         wall = open_wall(options.wall, switches, local)
-        layouts = {node.name: wall.layout(node, Fit(switches.fit)) for node in wall.nodes}
+        layouts = {node.name: wall.layout(node, Fit(switches.fit), sharpness) for node in wall.nodes}
         for warning in wall.warnings():
             report(warning)
     show = Show(
@@ -39,6 +40,9 @@ def main(options: Namespace) -> int:
         report,
         delta=Delta(switches.delta),
         codec=Codec(switches.compress),
+        verify=switches.verify == "on",
+        preview=switches.preview == "on",
+        title=switches.window,
         frames=options.frames,
         screenshot=options.screenshot,
         stats=options.stats,

@@ -15,10 +15,13 @@ CHOICES = {
     "GLWALL_MULTICAST": ("auto", "on", "off"),
     "GLWALL_BEZEL": ("on", "off"),
     "GLWALL_FIT": ("contain", "cover", "stretch", "native"),
+    "GLWALL_SHARP": ("on", "tile", "off"),
+    "GLWALL_PREVIEW": ("on", "off"),
+    "GLWALL_VERIFY": ("off", "on"),
 }
 # Names of the fixed interface that this version does not act on, with what it does instead.
-_NOT_YET = {"GLWALL_PREVIEW": "on", "GLWALL_VERIFY": "off", "GLWALL_SPLIT": "2d"}
-_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_KEY_FILE", *_NOT_YET)
+_NOT_YET = {"GLWALL_SPLIT": "2d"}
+_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", *_NOT_YET)
 _INTERNAL = ("GLWALL_SOCKET",)
 _PREFIX = "GLWALL_"
 
@@ -29,7 +32,11 @@ class Switches(NamedTuple):
     multicast: str
     bezel: str
     fit: str
+    sharp: str
+    preview: str
+    verify: str
     sync: int
+    window: str | None
 
 
 def read_switches(environment: Mapping[str, str]) -> Switches:
@@ -46,9 +53,15 @@ def read_switches(environment: Mapping[str, str]) -> Switches:
             f"GLWALL_SYNC is {quote(sync)}, but must be 1 (a swap barrier every frame), "
             f"a number N up to {MAX_SYNC} (every N frames) or 0 (none)"
         )
+    if (values["GLWALL_VERIFY"], values["GLWALL_PREVIEW"]) == ("on", "off"):
+        problems.append(
+            "GLWALL_VERIFY=on cannot be combined with GLWALL_PREVIEW=off: "
+            "the preview is the picture that the wall's is compared with"
+        )
     if problems:
         raise Refusal("\n".join(problems), MISUSED)
-    return Switches(**{name.removeprefix(_PREFIX).lower(): value for name, value in values.items()}, sync=int(sync))
+    choices = {name.removeprefix(_PREFIX).lower(): value for name, value in values.items()}
+    return Switches(**choices, sync=int(sync), window=environment.get("GLWALL_WINDOW", "").strip() or None)
 
 
 def ignored_variables(environment: Mapping[str, str]) -> Iterator[str]:

@@ -76,11 +76,16 @@ class Head:
         self._sender = Sender(
             list(self._connections), stream, layout, window, multicast=multicast, sync=sync, report=report, now=now
         )
+        self.verdicts = self._sender.verdicts
 
     @property
     def live_nodes(self) -> list[str]:
         """Once it is empty, `send` discards and `can_send` stays true."""
         return [peer.name for peer in self._sender.peers]
+
+    @property
+    def is_drained(self) -> bool:
+        return self._sender.is_drained
 
     def fileno(self) -> int:
         return self._poller.fileno()

@@ -25,6 +25,9 @@ class Kind(IntEnum):
     PIXELS = 24
     PICTURES_END = 25
     FAILED = 26  # text: why the node gives up
+    COMPARED = 27  # COMPARED
+    MISMATCH = 28  # MISMATCH; EVIDENCE follows with both pictures
+    EVIDENCE = 29
     # Frames that the connection's own sequence does not cover.
     BLOCK = 32  # BLOCK_NUMBER, then a sealed block
 
@@ -33,6 +36,8 @@ PROGRESS = Struct("<QQ")  # the first block not yet multicast; messages that all
 STATUS = Struct("<QQd")  # the first block not yet received; messages drawn; seconds spent idle in this show
 HOLE = Struct("<QHQ")  # block; its sealed length, or 0 to ask for all of it; bit mask of missing pieces
 RECT = Struct("<4i")
+COMPARED = Struct("<Q")  # the message in which pixels were compared
+MISMATCH = Struct("<QQQII")  # message; frame; wrong pixels; width; height
 BLOCK_NUMBER = Struct("<Q")
 
 # The masks of holes that ask for a whole block.

@@ -14,9 +14,10 @@ from glwall.protocol.channel import MAX_BODY_BYTES, Channel
 from glwall.protocol.door import Guest
 from glwall.protocol.endpoint import PeerError
 from glwall.protocol.handshake import Welcome
-from glwall.protocol.messages import RECT, Group, Kind
+from glwall.protocol.messages import COMPARED, RECT, Group, Kind
 from glwall.protocol.receiver import Receiver
 from glwall.protocol.udp import RECEIVE_BUFFER, Listener
+from glwall.protocol.verdicts import Finding
 
 _HEARTBEAT_SECONDS = 0.5
 _HEAD_LOST_MS = 10_000  # without an acknowledgement from the head node's kernel
@@ -91,6 +92,12 @@ class Node:
 
     def send_notice(self, text: str) -> None:
         self._say(Kind.NOTICE, text[:_LONGEST_TEXT].encode(errors="replace"))
+
+    def send_verdict(self, finding: Finding | None) -> None:
+        """Pixels were compared in the oldest message. Call it before `report_drawn`."""
+        self._say(Kind.COMPARED, COMPARED.pack(self.receiver.drawn))
+        for kind, body in finding.frames() if finding else ():
+            self._say(kind, body)
 
     def send_pictures(self, pictures: Iterable[tuple[Sequence[int], bytes]]) -> None:
         self.receiver.pictures_wanted = False

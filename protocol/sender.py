@@ -14,6 +14,7 @@ from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import Multicast, PeerError
 from glwall.protocol.gauge import LinkGauge
 from glwall.protocol.messages import HOLE, NOTHING_ARRIVED, PROGRESS, RECT, STATUS, Kind, read_text
+from glwall.protocol.verdicts import Verdicts
 from glwall.protocol.window import Window
 
 FRAMES_IN_FLIGHT = 3  # one being drawn, and two ahead of it
@@ -63,6 +64,7 @@ class Sender:
         self.window = Window(stream.first_block, layout, window_capacity)
         self.gauge = LinkGauge(now)
         self.notices: list[str] = []
+        self.verdicts = Verdicts()
         self.deadline = self._roll_call_at = now + _ROLL_CALL_SECONDS
         self._sealer = Sealer(stream, layout.block_bytes)
         self._layout = layout
@@ -128,6 +130,7 @@ class Sender:
         if self._drawn < drawn:
             while self._drawn < drawn:
                 flags = self._undrawn.popleft()
+                self.verdicts.forget(self._drawn)
                 self._drawn += 1
                 self._undrawn_frames -= flags & SHOW
                 if flags & BARRIER:
@@ -206,6 +209,8 @@ class Sender:
             if any(sum(map(len, parts)) != 3 * rect[2] * rect[3] for rect, parts in peer.pictures):
                 raise PeerError("it sent a picture of the wrong size")
             peer.owes_pictures = False
+        elif kind in Verdicts.KINDS:
+            self.verdicts.take(peer.name, kind, body)
         elif kind == Kind.FAILED:
             raise PeerError(read_text(body))
         elif kind not in (Kind.ALIVE, Kind.HEARD, Kind.DEAF):

@@ -6,6 +6,7 @@ from glwall.protocol.blocks import BARRIER, END_SOURCE, SHOW, Message
 from glwall.protocol.endpoint import PeerError
 from glwall.protocol.node import Node
 from glwall.protocol.packing import Unpacker
+from glwall.protocol.verdicts import Finding
 from glwall.renderer.stage import Stage
 from glwall.renderer.windows import Windows
 
@@ -18,6 +19,8 @@ class Show:
         self._unpacker = Unpacker()
         self._unpacked: memoryview | None = None  # the oldest waiting message's records
         self._sources: set[int] = set()
+        self._frames = 0
+        self._has_mismatched = False
         if windows is not None:
             node.watch(windows.fileno())
 
@@ -49,7 +52,10 @@ class Show:
             self._stage.replay(source, records, bool(flags & SHOW))
             for notice in self._stage.take_notices():
                 self._node.send_notice(notice)
+            if self._stage.compared:
+                self._node.send_verdict(self._first_finding())
         if flags & SHOW:
+            self._frames += 1
             self._stage.finish()
             if self._windows is not None and self._stage.arrangement is not None:
                 self._windows.follow(self._stage.arrangement)
@@ -62,6 +68,14 @@ class Show:
         if flags & SHOW:
             self._stage.present()
         self._node.report_drawn()
+
+    def _first_finding(self) -> Finding | None:
+        mismatch = self._stage.mismatch
+        if mismatch is None or self._has_mismatched:
+            return None
+        self._has_mismatched = True
+        rgb = mismatch.expected.tobytes() + mismatch.drawn.tobytes()
+        return Finding(self._node.receiver.drawn, self._frames + 1, mismatch.wrong, *mismatch.expected.size, rgb)
 
     def _wait_at_barrier(self) -> None:
         receiver = self._node.receiver

@@ -29,7 +29,8 @@ class Stage:
         self._samples: list[Sample] = []
         self._shown_window: Size | None = None
         self.arrangement: Arrangement | None = None  # of the last frame shown
-        self.mismatch: Mismatch | None = None  # in the last chunk replayed
+        self.compared = False  # whether the last chunk replayed was compared with the shadow's picture
+        self.mismatch: Mismatch | None = None  # in that chunk
 
     def capabilities(self) -> Capabilities:
         return self._capabilities
@@ -43,13 +44,15 @@ class Stage:
 
     def replay(self, source: int, records: memoryview, show: bool) -> None:
         """Draws a chunk of one process's stream. With `show`, the frame that ends it becomes the one to present."""
+        self.compared, self.mismatch = False, None
         if not records:
             return
         address = ctypes.addressof(ctypes.c_char.from_buffer(records))
         for view in self._views:
             view.replay(source, address, records.nbytes, show)
-        self.mismatch = judge(self._samples) if self._samples else None  # a chunk ends after each thing to verify
-        self._samples.clear()
+        if self._samples:  # a chunk ends after each thing to verify
+            self.compared, self.mismatch = judge(self._samples)
+            self._samples.clear()
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
 

@@ -1,16 +1,16 @@
 """Compares what this node drew with the shadow's picture, for GLWALL_VERIFY."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops
 
 from glwall.wall.geometry import Rect, Size
 
 TOLERANCE = 8  # of 255, in any channel
-ALLOWED_SHARE = 0.001  # of the pixels read
+ALLOWED_SHARE = 0.001  # of the pixels compared
 
 # At another resolution, edges, lines and texture detail fall differently, so only gross faults can be told.
 SCALED_TOLERANCE = 32
@@ -38,39 +38,64 @@ class Mismatch:
     drawn: Image.Image
 
 
-def _count_over(difference: Image.Image, tolerance: int) -> int:
-    return sum(reduce(ImageChops.lighter, difference.split()).histogram()[tolerance + 1 :])
+def judge(samples: Sequence[Sample]) -> tuple[bool, Mismatch | None]:
+    """Takes every view's sample of the same swap or read. Tells whether any pixel was compared, and what differs."""
+    first = samples[0]
+    parts = [part for part in map(_compare, samples) if part]
+    wrong = sum(count for count, _, _ in parts)
+    compared = sum(drawn.width * drawn.height for _, drawn, _ in parts)
+    if wrong <= compared * (ALLOWED_SHARE if first.picture[2:] == first.window else SCALED_ALLOWED_SHARE):
+        return compared > 0, None
+    whole = first.expected.copy()
+    for _, drawn, corner in parts:
+        whole.paste(drawn, corner)
+    return True, Mismatch(min(wrong, first.read.area), first.expected, whole)  # screens may overlap
 
 
-def _compare(sample: Sample) -> tuple[int, Image.Image, Size]:
+def _compare(sample: Sample) -> tuple[int, Image.Image, Size] | None:
     """Returns the count of wrong pixels, and the drawn picture at the window's scale with its place in the read."""
     scale = [sample.picture[2 + axis] / sample.window[axis] for axis in (0, 1)] * 2
     own = (sample.own.x, sample.own.y, sample.own.right, sample.own.bottom)
     edges = [(own[i] - sample.picture[i % 2]) / scale[i] - sample.read[i % 2] for i in range(4)]
-    left, top = (max(0, math.ceil(edge - 1e-6)) for edge in edges[:2])
-    right, bottom = (min(sample.read[2 + axis], math.floor(edges[2 + axis] + 1e-6)) for axis in (0, 1))
+    # Only whole pixels of the window count; half a pixel of the canvas is allowed for, as edges are rounded there.
+    slack = [min(0.5 / scale[i], 0.5) - 1e-6 for i in range(4)]
+    left, top = (max(0, math.ceil(edges[i] - slack[i])) for i in (0, 1))
+    right, bottom = (min(sample.read[i], math.floor(edges[i] + slack[i])) for i in (2, 3))
     if left >= right or top >= bottom:
-        return 0, Image.new("RGB", (0, 0)), (0, 0)
+        return None
     box = (left, top, right, bottom)
     if sample.picture[2:] == sample.window:
         difference = ImageChops.difference(sample.drawn, sample.expected.crop(box))
-        return difference.getbbox() and _count_over(difference, TOLERANCE) or 0, sample.drawn, (left, top)
+        return _count_over(difference, TOLERANCE), sample.drawn, (left, top)
 
     x0, y0, x1, y1 = (min(max((box[i] - edges[i % 2]) * scale[i], 0), sample.drawn.size[i % 2]) for i in range(4))
     drawn = sample.drawn.resize((right - left, bottom - top), Image.Resampling.BOX, (x0, y0, x1, y1))
-    lowest, highest = (sample.expected.filter(f(3)).crop(box) for f in (ImageFilter.MinFilter, ImageFilter.MaxFilter))
+    reach = math.ceil(1 / min(scale))  # one pixel of the coarser picture
+    lowest, highest = (_spread(sample.expected, box, reach, pick) for pick in (ImageChops.darker, ImageChops.lighter))
     outside = ImageChops.lighter(ImageChops.subtract(lowest, drawn), ImageChops.subtract(drawn, highest))
     return _count_over(outside, SCALED_TOLERANCE), drawn, (left, top)
 
 
-def judge(samples: Sequence[Sample]) -> Mismatch | None:
-    """Takes every view's sample of the same swap or read."""
-    first = samples[0]
-    results = [_compare(sample) for sample in samples]
-    wrong = sum(count for count, _, _ in results)
-    if wrong <= first.read.area * (ALLOWED_SHARE if first.picture[2:] == first.window else SCALED_ALLOWED_SHARE):
-        return None
-    drawn = first.expected.copy()
-    for _, part, corner in results:
-        drawn.paste(part, corner)
-    return Mismatch(wrong, first.expected, drawn)
+def _spread(
+    picture: Image.Image,
+    box: tuple[int, int, int, int],
+    reach: int,
+    pick: Callable[[Image.Image, Image.Image], Image.Image],
+) -> Image.Image:
+    """For each pixel in `box`, the extreme of those within `reach`. Pillow's rank filters sort, and are far slower."""
+    left, top = max(0, box[0] - reach), max(0, box[1] - reach)
+    result = picture.crop((left, top, min(picture.width, box[2] + reach), min(picture.height, box[3] + reach)))
+    reached = 0
+    while step := min(reached + 1, reach - reached):
+        for offset in ((step, 0), (-step, 0), (0, step), (0, -step)):
+            shifted = result.copy()
+            shifted.paste(result, offset)
+            result = pick(result, shifted)
+        reached += step
+    return result.crop((box[0] - left, box[1] - top, box[2] - left, box[3] - top))
+
+
+def _count_over(difference: Image.Image, tolerance: int) -> int:
+    if difference.getbbox() is None:
+        return 0
+    return sum(reduce(ImageChops.lighter, difference.split()).histogram()[tolerance + 1 :])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from glwall.wall.geometry import MAX_CANVAS_SIDE, Fit, NodeLayout, Rect, Size, bounding_box, close_gaps
+from glwall.wall.geometry import MAX_CANVAS_SIDE, Fit, NodeLayout, Rect, Sharpness, Size, bounding_box, close_gaps
 from glwall.wall.model import Address, WallFile, normal_name
 from glwall.wall.problems import WallError, quote, suggest
 from glwall.wall.reading import read_tables
@@ -28,8 +28,8 @@ class Wall:
     interface: str | None
     group: Address | None
 
-    def layout(self, node: Node, fit: Fit) -> NodeLayout:
-        return NodeLayout(self.canvas, node.screens, node.monitors, fit)
+    def layout(self, node: Node, fit: Fit, sharpness: Sharpness = Sharpness.ON) -> NodeLayout:
+        return NodeLayout(self.canvas, node.screens, node.monitors, fit, sharpness)
 
     def node(self, name: str) -> Node:
         name = normal_name(name)

@@ -15,6 +15,7 @@ from glwall.cli.messages import report
 from glwall.protocol.capabilities import Capabilities
 from glwall.protocol.messages import Picture
 from glwall.protocol.packing import Delta, Unpacker, available_codecs
+from glwall.protocol.verdicts import Verdicts
 from glwall.wall.geometry import NodeLayout
 
 
@@ -28,6 +29,7 @@ class RecordingHead:
         self.codecs = available_codecs()
         self.live_nodes = list(layouts)
         self.log = []
+        self.verdicts = Verdicts()
         self._layouts, self._silent, self._notices = layouts, silent, list(notices)
         self._slow, self._stall_after, self._lost_after = slow, stall_after, lost_after
         self._busy = False
