@@ -2,10 +2,12 @@
 # make demo   shows glxgears on a local wall; with no display, saves a picture of it
 # make lint   checks style and types
 # make test   all checks and tests; the tests make network namespaces, so they need root
+# make bench  measures speed, bytes and memory, as root, and updates docs/performance.md; BENCH="targets" picks suites
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO_PICTURE := build/demo.png
 PYTEST_FLAGS ?= -n 2
+BENCH ?= all
 
 # Debian 12 packages.
 BUILD_PACKAGES := gcc libc6-dev make libx11-dev libxcb1-dev python3-dev python3-venv
@@ -13,7 +15,8 @@ RUN_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libopen
 DEMO_PACKAGES := mesa-utils $(if $(DISPLAY),,xauth xvfb)
 LZO_PACKAGES := liblzo2-dev
 TEST_PACKAGES := ethtool git iproute2 libegl-dev libgl-dev libgles-dev libglu1-mesa libglx-dev libopengl-dev \
-	mesa-utils nftables x11-utils xauth xdotool xvfb
+	mesa-utils nftables procps x11-utils xauth xdotool xvfb
+BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 SOURCE_FOLDERS := capture cli protocol renderer wall
@@ -48,10 +51,13 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@mkdir -p build/typed/glwall && ln -sfn $(addprefix ../../../,$(SOURCE_FOLDERS)) build/typed/glwall
-	MYPYPATH=build/typed $(BIN)/mypy -p glwall -p glapi -m setup
+	MYPYPATH=build/typed $(BIN)/mypy -p glwall -p glapi -p bench -m setup
 
 test: all lint
 	$(BIN)/pytest $(PYTEST_FLAGS)
+
+bench: all | bench-packages
+	$(BIN)/python -m bench $(BENCH) report
 
 clean:
 	rm -rf build dist $(addsuffix /*.so,$(SOURCE_FOLDERS))
@@ -61,6 +67,9 @@ product-packages:
 
 demo-packages:
 	$(call install_packages,$(DEMO_PACKAGES))
+
+bench-packages:
+	$(call install_packages,$(BENCH_PACKAGES))
 
 development-packages:
 	$(call install_packages,$(BUILD_PACKAGES) $(RUN_PACKAGES) $(LZO_PACKAGES) $(TEST_PACKAGES))
@@ -73,8 +82,8 @@ development-packages:
 
 .venv/.development: pyproject.toml | development-packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	WERROR=-Werror $(BIN)/pip install -q -e '.[dev,lzo]'
+	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo]'
 	@touch $@ .venv/.product
 
-.PHONY: all demo lint test clean product-packages demo-packages development-packages
+.PHONY: all demo lint test bench clean product-packages bench-packages demo-packages development-packages
 .NOTPARALLEL:
