@@ -58,12 +58,14 @@ static bool arrays_are_mixed(const Client *client) { return client->enabled & cl
 void capture_glBegin(GLenum mode)
 {
     if (UNLIKELY(arrays_are_mixed(CLIENT))) switch_slots(thread.context->hidden_slots = client_slots(CLIENT), false);
+    thread.context->in_primitive = mode <= GL_POLYGON;
     record_glBegin(mode);
     gl.Begin(mode);
 }
 
 void capture_glEnd(void)
 {
+    thread.context->in_primitive = false;
     record_glEnd();
     if (UNLIKELY(thread.context->hidden_slots)) switch_slots(thread.context->hidden_slots, true), thread.context->hidden_slots = 0;
     gl.End();

@@ -113,6 +113,7 @@ static void read_format(const Context *context, DrawableFormat *format)
     format->samples = get_integer(GL_SAMPLES);
     GLenum colour = api == API_ES ? GL_BACK : format->double_buffered ? GL_BACK_LEFT : GL_FRONT_LEFT;
     format->srgb = modern && attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
+    format->accumulates_light = format->srgb && strstr((const char *)gl.GetString(GL_VERSION), "Mesa");
     format->red_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) : get_integer(GL_RED_BITS);
     format->alpha_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE) : get_integer(GL_ALPHA_BITS);
     format->depth_bits = modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 16, MAX_SEGMENTS = 512 };
+enum { TRUSTED_BYTES = 1024 }; // probing a small array in the middle of a page, such as a uniform, would double its cost
 
 // The loaded objects' data, which needs no probing. Entries are only ever added, so readers take no lock.
 static struct {
@@ -66,7 +67,7 @@ Array program_array(const void *data, int64_t bytes, int kind, bool nullable)
     if (bytes == TOO_LARGE && !data && nullable) return own_array(NULL, 0, kind);
     if (bytes == TOO_LARGE) unsupported("more than 4 GiB of data in one call");
     uintptr_t start = (uintptr_t)data;
-    bool within_page = start >= LOWEST_ADDRESS && start % PAGE + bytes <= PAGE; // taken on trust, for speed
-    if (bytes > 0 && !within_page && readable_bytes(data, bytes) < (size_t)bytes) bytes = INVALID_SIZE;
+    bool trusted = bytes <= TRUSTED_BYTES && start >= LOWEST_ADDRESS && start % PAGE && start % PAGE + bytes <= PAGE;
+    if (bytes > 0 && !trusted && readable_bytes(data, bytes) < (size_t)bytes) bytes = INVALID_SIZE;
     return (Array){data, bytes, kind, 0, 0};
 }

@@ -41,6 +41,7 @@ typedef struct {
     DrawableFormat announced;
     bool verifies, started, is_current, is_doomed;
     bool has_framebuffers, uses_pixel_buffers, uses_query_buffers, transfers_pixels, draws_front;
+    bool in_primitive; // certainly between glBegin and glEnd
     uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
     struct Answers *answers;
     Buffer gathered, indices, ranges, pixels;
@@ -158,6 +159,12 @@ void viewport_requested(GLsizei width, GLsizei height);
 void note_static_memory(void);
 size_t readable_bytes(const void *data, size_t bytes);
 Array program_array(const void *data, int64_t bytes, int kind, bool nullable);
+
+// A name that we do not know may be one that GL refuses.
+static inline bool parameters_are_readable(GLenum name, const void *values)
+{
+    return values && (name == GL_SHININESS || parameter_count(name) > 1 || readable_bytes(values, 4) == 4);
+}
 
 // images.c
 Array program_image(const void *pixels, int sides, GLsizei width, GLsizei height, GLsizei depth, GLenum format,

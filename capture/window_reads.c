@@ -87,6 +87,7 @@ void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t 
     WindowPixels area;
     if (compiling_list()) return unsupported("a copy from the window in a display list");
     if (!clip_to_window(&area, x, y, width, height)) return;
+    if (area.source.srgb && CLIENT->api != API_ES) area.source.srgb = gl.IsEnabled(GL_FRAMEBUFFER_SRGB);
     if (buffers & GL_COLOR_BUFFER_BIT && has_read_buffer()) record_wallWindowPixels(&area, read_area(&area, GL_RGBA, GL_UNSIGNED_BYTE));
     if (!(buffers & (GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT)) || !area.source.depth_bits) return;
     if (CLIENT->api == API_ES) return unsupported("a copy of the window's depth or stencil in OpenGL ES");

@@ -31,7 +31,7 @@ static void draw_glyph(Display *display, Font font, unsigned code, const XCharSt
     for (int y = 0; image && bits && y < height; y++)
         for (int x = 0; x < width; x++)
             if (XGetPixel(image, x, height - 1 - y)) bits[y * stride + x / 8] |= 0x80 >> x % 8;
-    glBitmap(width, height, -glyph->lbearing, glyph->descent, glyph->width, 0, bits);
+    glBitmap(width, height, -glyph->lbearing, glyph->descent - 1, glyph->width, 0, bits);
     free(bits);
     if (image) XDestroyImage(image);
     XLIB(XFreeGC)(display, pen);

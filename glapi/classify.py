@@ -61,9 +61,10 @@ class Plan:
         return _matches(pattern, self.name)
 
     def statements(self, field: str) -> list[str]:
-        first = self.command.parameters[0].name if self.command.parameters else ""
+        names = [parameter.name for parameter in self.command.parameters] or [""]
+        words = {"FIRST": names[0], "LAST": names[-1], "COMMAND": self.name}
         texts = (getattr(rule, field) for rule in self.rules)
-        return [text.replace("FIRST", first).replace("COMMAND", self.name) for text in texts if text]
+        return [re.sub("|".join(words), lambda word: words[word[0]], text) for text in texts if text]
 
 
 @dataclass(frozen=True)

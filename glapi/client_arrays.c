@@ -34,14 +34,40 @@ int element_bytes(ArrayFormat format)
     return type_bytes(format.type) * (type_is_packed(format.type) ? 1 : format.components);
 }
 
+// Tables 10.3 and 10.4 of the GL 4.6 compatibility profile.
+bool format_is_valid(ArrayFormat format)
+{
+    static const uint8_t fewest[SLOT_TEXCOORD] = {2, 3, 3, 3, 1, 1, 1, 5}, most[SLOT_TEXCOORD] = {4, 3, 4, 4, 1, 1, 1, 0};
+    GLenum type = format.type;
+    int slot = format.slot, count = format.components;
+    bool coordinates = slot == SLOT_POSITION || (slot >= SLOT_TEXCOORD && slot < SLOT_GENERIC);
+    if (slot >= SLOT_COUNT || count < (slot < SLOT_TEXCOORD ? fewest[slot] : 1) || count > (slot < SLOT_TEXCOORD ? most[slot] : 4)) return false;
+    if (format.bgra && (count != 4 || format.reading != READ_NORMALISED || (type != GL_UNSIGNED_BYTE && !type_is_packed(type)))) return false;
+    if (slot == SLOT_EDGE) return type == GL_UNSIGNED_BYTE;
+    if (format.reading == READ_DOUBLE) return slot >= SLOT_GENERIC && (type == GL_DOUBLE || type == GL_UNSIGNED_INT64_ARB);
+    if (format.reading == READ_INTEGER) return slot >= SLOT_GENERIC && type >= GL_BYTE && type <= GL_UNSIGNED_INT;
+    switch (type) {
+    case GL_FLOAT: case GL_DOUBLE: return true;
+    case GL_HALF_FLOAT: return slot != SLOT_INDEX;
+    case GL_SHORT: case GL_INT: return slot != SLOT_FOG;
+    case GL_BYTE: return !coordinates && slot != SLOT_FOG && slot != SLOT_INDEX;
+    case GL_UNSIGNED_BYTE: return !coordinates && slot != SLOT_FOG && slot != SLOT_NORMAL;
+    case GL_UNSIGNED_SHORT: case GL_UNSIGNED_INT: return slot == SLOT_COLOUR || slot == SLOT_SECONDARY || slot >= SLOT_GENERIC;
+    case GL_INT_2_10_10_10_REV: case GL_UNSIGNED_INT_2_10_10_10_REV: return count == 4 || slot == SLOT_NORMAL || slot == SLOT_SECONDARY;
+    case GL_UNSIGNED_INT_10F_11F_11F_REV: return slot >= SLOT_GENERIC && count == 3;
+    case GL_FIXED: case GL_HALF_FLOAT_OES: return slot >= SLOT_GENERIC;
+    }
+    return false;
+}
+
 static void set_array(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride,
                       const void *pointer, bool buffered)
 {
     bool bgra = size == GL_BGRA;
     ArrayFormat format = {{.type = type, .slot = slot, .components = bgra ? 4 : size, .bgra = bgra, .reading = reading}};
     ClientArray *array = &client->arrays[slot];
-    uint32_t element = format.word == array->format.word ? array->element : (uint32_t)element_bytes(format);
-    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || !element) return;
+    uint32_t element = element_bytes(format);
+    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || !format_is_valid(format)) return;
     *array = (ClientArray){pointer, format, element, stride ? (uint32_t)stride : element, array->divisor};
     client->buffered = buffered ? client->buffered | SLOT_BIT(slot) : client->buffered & ~SLOT_BIT(slot);
 }

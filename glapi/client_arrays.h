@@ -46,6 +46,7 @@ void client_start(Client *client, Api api);
 void client_read_bindings(Client *client);
 void client_read_all(Client *client);
 void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride, const void *pointer);
+bool format_is_valid(ArrayFormat format);
 int element_bytes(ArrayFormat format);
 
 static inline int generic_slot(GLuint index) { return index < SLOT_COUNT - SLOT_GENERIC ? SLOT_GENERIC + (int)index : NO_SLOT; }

@@ -91,7 +91,10 @@ MATRICES = r"(Load|Mult)(Transpose)?Matrix[df]|LoadIdentity|(Push|Pop)Matrix|(Ro
 
 @dataclass(frozen=True)
 class Rule:
-    """Statements are C and see the command's arguments. Every rule that matches a command applies."""
+    """Every rule that matches a command applies.
+
+    Statements are C and see the command's arguments. FIRST and LAST stand for two of those, COMMAND for its name.
+    """
 
     pattern: str
     shapes: dict[str, Shape] = field(default_factory=dict)
@@ -118,8 +121,11 @@ _ONE_PIXEL = Elements("image_bytes(1, 1, 1, format, type)", nullable=True)
 
 RULES = [
     Rule(r"(Tex|Texture|Sampler|Point)Parameter\w+v|(Fog|Light|LightModel|Material|TexEnv|TexGen)[dfi]v",
-         {"params": _BY_PNAME, "param": _BY_PNAME}),
-    Rule(r"PatchParameterfv", {"values": _BY_PNAME}),
+         {"params": _BY_PNAME, "param": _BY_PNAME}, when="parameters_are_readable(pname, LAST)"),
+    Rule(r"PatchParameterfv", {"values": _BY_PNAME}, when="parameters_are_readable(pname, values)"),
+    Rule(r"Viewport|Scissor|Line(Width|Stipple)|Point(Size|Parameter\w+)|PolygonStipple|(Push|Pop)Attrib|UseProgram"
+         r"|ListBase|Bitmap|NewList", when="!thread.context->in_primitive"),  # GL refuses them; a renderer would not
+    Rule(r"EndList|CallLists?", capture_after="thread.context->in_primitive = false"),
     Rule(r"Clear(Buffer|NamedFramebuffer)(f|i|ui)v", {"value": Inline(4, "buffer == GL_COLOR ? 4 : 1")}),
     Rule(r"Clear(Named)?Buffer(Sub)?Data|ClearTex(Sub)?Image", {"data": _ONE_PIXEL}),
     Rule(r"(Named)?Buffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True)}),

@@ -35,6 +35,21 @@ void replay_glClear(GLbitfield mask)
     gl.Clear(mask);
 }
 
+static float decoded(GLubyte stored, size_t component)
+{
+    float value = stored / 255.0f;
+    if (!context->surface->format.accumulates_light || component % 4 == 3) return value;
+    return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
+}
+
+static GLubyte encoded(float value, size_t component)
+{
+    value = fmaxf(0, fminf(1, value));
+    if (context->surface->format.accumulates_light && component % 4 != 3)
+        value = value <= 0.0031308f ? value * 12.92f : 1.055f * powf(value, 1 / 2.4f) - 0.055f;
+    return 255 * value + 0.5f;
+}
+
 static GLubyte *read_colours(GLenum attachment, Box box)
 {
     GLubyte *colours = buffer_reuse(&replayer->scratch, (size_t)4 * (box.x1 - box.x0) * (box.y1 - box.y0));
@@ -58,7 +73,7 @@ static void return_colours(GLenum attachment, const float *sums, Box box, GLfloa
     gl.GetBooleanv(GL_COLOR_WRITEMASK, writes);
     GLubyte *colours = read_colours(attachment, box);
     EACH_COMPONENT(at, i, box)
-        if (writes[i % 4]) colours[i] = 255 * fmaxf(0, fminf(1, sums[at] * value)) + 0.5f;
+        if (writes[i % 4]) colours[i] = encoded(sums[at] * value, i);
     write_colours(attachment, box, colours);
 }
 
@@ -69,7 +84,7 @@ void replay_glAccum(GLenum operation, GLfloat value)
     if (!sums) return;
     if (operation == GL_ACCUM || operation == GL_LOAD) {
         const GLubyte *colours = read_colours(get_integer(GL_READ_BUFFER), box);
-        EACH_COMPONENT(at, i, box) sums[at] = (operation == GL_ACCUM ? sums[at] : 0) + colours[i] * value / 255;
+        EACH_COMPONENT(at, i, box) sums[at] = (operation == GL_ACCUM ? sums[at] : 0) + decoded(colours[i], i) * value;
     } else if (operation == GL_ADD || operation == GL_MULT) {
         EACH_COMPONENT(at, i, box) sums[at] = operation == GL_ADD ? sums[at] + value : sums[at] * value;
     } else if (operation == GL_RETURN) {

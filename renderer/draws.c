@@ -28,14 +28,6 @@ static void point_at(ArrayFormat format, const void *data)
     }
 }
 
-static bool is_well_formed(ArrayFormat format)
-{
-    int fixed = format.slot == SLOT_NORMAL ? 3 : format.slot >= SLOT_FOG && format.slot <= SLOT_EDGE ? 1 : 0;
-    if (format.slot >= SLOT_COUNT || format.slot == SLOT_EDGE + 1 || !client_has_slot(CLIENT, format.slot)) return false;
-    return format.components >= 1 && format.components <= 4 && (!fixed || format.components == fixed) &&
-           (!format.bgra || format.components == 4) && element_bytes(format);
-}
-
 // Returns the slots that were supplied.
 static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices, Array formats)
 {
@@ -46,7 +38,7 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, 0);
     for (size_t i = formats.bytes / 4; i-- > 0;) {
         ArrayFormat format = {.word = ((const uint32_t *)formats.data)[i]};
-        if (!is_well_formed(format)) reject("an array has the format 0x%x", format.word);
+        if (!format_is_valid(format) || !client_has_slot(client, format.slot)) reject("an array has the format 0x%x", format.word);
         Span own = array_span(&client->arrays[format.slot], draw, span);
         int element = element_bytes(format);
         point_at(format, (const char *)take_exactly(bytes_of(own.count, element), false) - own.first * element);

@@ -78,6 +78,12 @@ void replay_glDrawPixels(GLsizei width, GLsizei height, GLenum format, GLenum ty
 {
     GLfloat zoom[2] = {1, 1};
     begin_image(zoom);
+    if (type == GL_BITMAP && width > 0 && height > 0) { // Mesa reads past the end of these
+        GLubyte *bytes = buffer_reuse(&replayer->scratch, (size_t)width * height), *to = bytes;
+        for (const GLubyte *row = pixels; to < bytes + (size_t)width * height; row += (width + 7) / 8)
+            for (int x = 0; x < width; x++) *to++ = row[x / 8] >> (7 - x % 8) & 1;
+        pixels = bytes, type = GL_UNSIGNED_BYTE;
+    }
     gl.DrawPixels(width, height, format, type, pixels);
     gl.PixelZoom(zoom[0], zoom[1]);
 }

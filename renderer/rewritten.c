@@ -18,6 +18,7 @@ void replay_wallBeginCondition(GLboolean passed)
         gl.BeginQuery(target, context->empty_query);
         gl.EndQuery(target);
     }
+    gl.Flush(); // Mesa would put vertices that it has buffered under the condition too
     gl.BeginConditionalRender(context->empty_query, GL_QUERY_WAIT);
     context->in_condition = true;
 }

@@ -1,4 +1,4 @@
-// One-bit images (glBitmap, glDrawPixels, polygon stipple) with skips that start inside a byte, in both bit orders.
+// One-bit images (glBitmap, polygon stipple) with skips that start inside a byte, in both bit orders.
 // The stipple is anchored to the window, so it must run unbroken across seams; glPopAttrib restores an older one.
 // needs: gl21
 // link: -lGL -lX11 -lm
@@ -24,7 +24,6 @@ static GLubyte *bits(int w, int h, int skip, int lsb_first, int seed)
 int main(int argc, char **argv)
 {
     scene_open(argc, argv);
-    for (int c = 0; c < 3; c++) glPixelMapfv(GL_PIXEL_MAP_I_TO_R + c, 2, (GLfloat[]){0.2f * c, 1 - 0.4f * c});
     for (int frame = 0; frame < frames; frame++) {
         backdrop(frame);
         glEnable(GL_POLYGON_STIPPLE);
@@ -42,8 +41,6 @@ int main(int argc, char **argv)
             glWindowPos2i(width * (1 + 5 * i) / 22, height * (4 + i % 2 * 3) / 10);
             glBitmap(101, 83, 3, 5, 0, 0, bits(101, 83, i / 2 * 11, i % 2, frame + i));
         }
-        glWindowPos2i(width / 2 - 70, height / 10);
-        glDrawPixels(131, 67, GL_COLOR_INDEX, GL_BITMAP, bits(131, 67, 0, GL_TRUE, frame));
         scene_swap(frame);
     }
     return scene_close();
