@@ -10,27 +10,31 @@ from glwall.capture.link import (
     NOTICE_CHUNK,
     NOTICE_FRAME,
     NOTICE_UNSUPPORTED,
+    NOTICE_WARNING,
     NOTICE_WINDOW_GONE,
     Link,
     LinkError,
 )
+from glwall.capture.titles import TitleFilter
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Packer
 from glwall.wall.geometry import Size
 
 
 class Relay:
-    def __init__(self, head: Head, packer: Packer, report: Callable[[str], None]) -> None:
+    def __init__(self, head: Head, packer: Packer, titles: TitleFilter | None, report: Callable[[str], None]) -> None:
         self.frames = 0  # chosen for the wall, even if it has been lost
         self.window: Size = (0, 0)  # of the last of those
         self.frames_sent = 0
         self._head = head
         self._packer = packer
+        self._titles = titles
         self._report = report
         self._choice = WindowChoice()
         self._calls = self._raw_bytes = 0
         self._first_frame_at = self._last_frame_at = 0.0
         self._unsupported: Counter[str] = Counter()
+        self._warnings: set[str] = set()
 
     def forward(self, link: Link, packet: bytes) -> None:
         """Handles one notice. This runs for every frame, so it does little and calls less."""
@@ -41,7 +45,12 @@ class Relay:
         if ends_frame or kind == NOTICE_CHUNK:
             head = self._head
             chunk = link.chunk(size)
-            show = ends_frame and self._choice.shows(link.number, window, width, height, visible != 0)
+            now = time.monotonic()
+            if ends_frame and self._titles and not self._titles.admits(link.number, window, _text(packet), now):
+                self._choice.window_gone(link.number, window)  # it may have been renamed while on the wall
+                show = False
+            else:
+                show = ends_frame and self._choice.shows(link.number, window, width, height, visible != 0, now)
             if head.live_nodes:
                 payload = self._packer.pack(chunk, ends_frame)
                 link.free()
@@ -51,7 +60,7 @@ class Relay:
                 if show:
                     self._packer.observe_link(*head.take_link_report())
                     self.frames_sent += 1
-                    self._last_frame_at = time.monotonic()
+                    self._last_frame_at = now
                     self._first_frame_at = self._first_frame_at or self._last_frame_at
             else:
                 link.free()
@@ -61,7 +70,11 @@ class Relay:
         elif kind == NOTICE_WINDOW_GONE:
             self._choice.window_gone(link.number, window)
         elif kind == NOTICE_UNSUPPORTED:
-            self._count_unsupported(packet[NOTICE.size :].rstrip(b"\0").decode(errors="replace"), calls)
+            self._count_unsupported(_text(packet), calls)
+        elif kind == NOTICE_WARNING:
+            if (warning := _text(packet)) not in self._warnings:
+                self._warnings.add(warning)
+                self._report(f"warning: {warning}")
         else:
             raise LinkError(f"it sent a notice of unknown kind {kind}")
 
@@ -91,3 +104,7 @@ class Relay:
         if name not in self._unsupported:
             self._report(f"unsupported on the wall: {name}")
         self._unsupported[name] += uses
+
+
+def _text(packet: bytes) -> str:
+    return packet[NOTICE.size :].rstrip(b"\0").decode(errors="replace")

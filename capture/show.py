@@ -14,7 +14,9 @@ from glwall.capture.program import Program
 from glwall.capture.pump import NO_GL_CAUSES, Pump
 from glwall.capture.relay import Relay
 from glwall.capture.signals import Signals
+from glwall.capture.titles import TitleFilter
 from glwall.capture.verification import FAILED_STATUS, Verification
+from glwall.capture.x11 import choosing_x11
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Delta, Packer
 from glwall.wall.geometry import Fit, NodeLayout
@@ -50,6 +52,8 @@ class Show:
         Packer(Delta.OFF, self.codec)
         if not os.environ.get("DISPLAY"):
             advice = "with no desktop, use `xvfb-run -a glwall run --headless ...`"
+            if os.environ.get("WAYLAND_DISPLAY"):
+                advice = "on a Wayland desktop, turn XWayland on"
             if opens_windows_here:
                 raise LaunchError(f"DISPLAY is not set, so the local wall cannot open its windows; {advice}")
             self.report(f"DISPLAY is not set, and the program needs an X display on this machine; {advice}")
@@ -66,20 +70,22 @@ class Show:
             preview=self.preview,
         )
         verification = Verification(head, self.layouts, self.report)
-        relay = Relay(head, packer, self.report)
+        titles = None if self.title is None else TitleFilter(self.title, self.report)
+        relay = Relay(head, packer, titles, self.report)
         with closing(Signals()) as signals, private_folder() as folder:
             with closing(Listener(folder / "socket", settings)) as listener:
-                environment = preloading(os.environ, folder / "socket", self.shim)
+                environment = preloading(choosing_x11(os.environ), folder / "socket", self.shim)
                 program = Program(self.command, environment, signals.original_mask)
                 pump = Pump(program, signals, listener, head, relay, self.report)
                 pump.run(self.frames, lambda: self.verify and verification.has_failed())
             head.drain(pump.out_of_patience)
             relay.take_node_notices()
+            no_title_matched = titles is not None and titles.explain()
             if self.verify and not verification.conclude(pump.abandoned):
                 status = FAILED_STATUS
             else:
                 status = self._status(program, relay)
-                if not relay.frames and not head.verdicts.comparisons:
+                if not (relay.frames or head.verdicts.comparisons or no_title_matched):
                     self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
             try:
                 if self.stats:

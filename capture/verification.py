@@ -37,7 +37,7 @@ class Verification:
         elif gaps:
             self._report(f"verification failed: {', and '.join(gaps)}")
         elif not head.verdicts.comparisons:
-            self._report("nothing was verified: the program neither presented nor read a window that the wall drew")
+            self._report("nothing was verified: the program neither presented nor read any pixels that the wall draws")
         return not head.verdicts.findings and not gaps
 
     def _report_mismatch(self, findings: Mapping[str, Finding]) -> None:

@@ -1,25 +1,13 @@
 """`glwall run`."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
-from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING
+from contextlib import nullcontext
 
-from glwall.capture.errors import LaunchError
-from glwall.capture.link import LinkError
-from glwall.capture.show import Show
-from glwall.cli.messages import refusing, report
-from glwall.cli.switches import Switches, read_switches
-from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network
-from glwall.protocol.head import Head
-from glwall.protocol.keys import KeyFileError, load_key
-from glwall.protocol.packing import Codec, CodecUnavailable, Delta
+from glwall.cli.messages import report
+from glwall.cli.switches import read_switches
+from glwall.renderer.local import LocalNodes
 from glwall.wall.geometry import Fit, NodeLayout, Sharpness
-
-if TYPE_CHECKING:
-    from glwall.wall.wall import Wall
 
 
 def main(options: Namespace) -> int:
@@ -34,35 +22,8 @@ def main(options: Namespace) -> int:
         layouts = {node.name: wall.layout(node, Fit(switches.fit), sharpness) for node in wall.nodes}
         for warning in wall.warnings():
             report(warning)
-    show = Show(
-        options.program,
-        layouts,
-        report,
-        delta=Delta(switches.delta),
-        codec=Codec(switches.compress),
-        verify=switches.verify == "on",
-        preview=switches.preview == "on",
-        title=switches.window,
-        frames=options.frames,
-        screenshot=options.screenshot,
-        stats=options.stats,
-    )
-    with refusing(LaunchError, LinkError, ConnectError, KeyFileError, CodecUnavailable), ExitStack() as stack:
-        show.check(opens_windows_here=local and not options.headless)
-        texts = {name: layout.to_json() for name, layout in layouts.items()}
-        if wall and not local:
-            head = _connect(wall, texts, switches)
-        else:
-            from glwall.renderer.local import LocalNodes
+    texts = {name: layout.to_json() for name, layout in layouts.items()}
+    with nullcontext(wall) if wall and not local else LocalNodes(texts, headless=options.headless) as nodes:
+        from glwall.cli.launch import launch  # loads while the local nodes start
 
-            nodes = stack.enter_context(LocalNodes(texts, headless=options.headless))
-            multicast = Multicast(switches.multicast)
-            head = Head(nodes.endpoints, nodes.key, multicast=multicast, sync=switches.sync, report=report)
-        with closing(head):
-            return show.run(head)
-
-
-def _connect(wall: Wall, layouts: dict[str, str], switches: Switches) -> Head:
-    endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name]) for node in wall.nodes]
-    multicast, network = Multicast(switches.multicast), Network(wall.interface, *(wall.group or ()))
-    return Head(endpoints, load_key(), multicast=multicast, network=network, sync=switches.sync, report=report)
+        return launch(options, switches, layouts, nodes)

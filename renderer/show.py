@@ -1,6 +1,9 @@
 """Draws one show: replays each message, waits at the barrier and flips the windows."""
 
+from __future__ import annotations
+
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from glwall.protocol.blocks import BARRIER, END_SOURCE, SHOW, Message
 from glwall.protocol.endpoint import PeerError
@@ -8,7 +11,9 @@ from glwall.protocol.node import Node
 from glwall.protocol.packing import Unpacker
 from glwall.protocol.verdicts import Finding
 from glwall.renderer.stage import Stage
-from glwall.renderer.windows import Windows
+
+if TYPE_CHECKING:
+    from glwall.renderer.windows import Windows
 
 
 class Show:

@@ -1,17 +1,23 @@
 """All of a node's GL: replays the stream into each view, and shows the result. Use it from one thread."""
 
+from __future__ import annotations
+
 import ctypes
+from typing import TYPE_CHECKING
 
 from glwall.protocol.capabilities import Capabilities
+from glwall.renderer.errors import RendererError
 from glwall.renderer.native import library
 from glwall.renderer.probe import probe
 from glwall.renderer.verification import Mismatch, Sample, judge
 from glwall.renderer.view import View
-from glwall.renderer.windows import Windows
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Size
 
+if TYPE_CHECKING:
+    from glwall.renderer.windows import Windows
 
-class StageError(Exception):
+
+class StageError(RendererError):
     """The node cannot draw at all; the message says why."""
 
 

@@ -7,12 +7,13 @@ from typing import Any
 from PIL import Image
 
 from glwall.renderer import native
+from glwall.renderer.errors import RendererError
 from glwall.renderer.native import Box, library
 from glwall.renderer.verification import Sample
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Sharpness, Size, bounding_box, overlap
 
 
-class ReplayError(Exception):
+class ReplayError(RendererError):
     """The stream cannot be drawn; the message says why."""
 
 

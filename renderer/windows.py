@@ -6,14 +6,15 @@ from typing import Any
 
 import glfw
 
+from glwall.renderer.errors import RendererError
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Size
 from glwall.wall.placement import Monitor, PlacementError, place_on_desktop, place_on_monitors
 
 _DEFAULT_WALL_SEAM = 6
 
 
-class WindowError(Exception):
-    """The windows cannot be opened. The message is for the user."""
+class WindowError(RendererError):
+    """The windows cannot be opened."""
 
 
 class Windows:

@@ -7,22 +7,24 @@ import signal
 import socket
 import sys
 from contextlib import closing, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glwall.protocol.door import Door, Guest
 from glwall.protocol.endpoint import PeerError
 from glwall.protocol.handshake import Hello
 from glwall.protocol.node import Node
 from glwall.protocol.packing import StreamError, available_codecs
+from glwall.renderer.errors import RendererError
 from glwall.renderer.show import Show
 from glwall.renderer.stage import Stage, StageError
-from glwall.renderer.view import ReplayError
-from glwall.renderer.windows import WindowError, Windows
 from glwall.renderer.workers import News, Task
 from glwall.wall.geometry import NodeLayout
 
+if TYPE_CHECKING:
+    from glwall.renderer.windows import Windows
+
 _PR_SET_PDEATHSIG = 1
-_EXPECTED = (ReplayError, StageError, StreamError, WindowError)
+_EXPECTED = (RendererError, StreamError)
 
 
 class _Process:
@@ -34,6 +36,10 @@ class _Process:
         if headless:
             with suppress(StageError):  # it fails again when there is someone to tell
                 self._stage = Stage(None)
+        else:
+            from glwall.renderer import windows  # only here, as GLFW is slow to load
+
+            self._open_windows = windows.Windows
 
     def run(self) -> None:
         marker, fds, _, _ = socket.recv_fds(self._control, 1, 1)
@@ -75,7 +81,7 @@ class _Process:
 
     def _open(self, name: str, layout: NodeLayout, local: bool) -> Stage:
         if not self._headless:
-            self._windows = Windows(name, layout, local)
+            self._windows = self._open_windows(name, layout, local)
         stage = self._stage = self._stage or Stage(self._windows)
         stage.begin(layout)
         stage.present()

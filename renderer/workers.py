@@ -1,6 +1,7 @@
 """Starts worker processes and talks to them. renderer/worker.py is the other end."""
 
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -33,6 +34,8 @@ class Worker:
             # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
             self._process = subprocess.Popen(
                 command + ["--headless"] * headless,
+                # In a Wayland session pyGLFW would load a library that cannot open X windows.
+                env={**os.environ, "PYGLFW_LIBRARY_VARIANT": "x11"},
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 pass_fds=[theirs.fileno()],

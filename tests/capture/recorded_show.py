@@ -91,6 +91,8 @@ def main():
         layouts,
         report,
         delta=Delta(options.pop("delta", "full")),
+        preview=options.pop("preview", True),
+        title=options.pop("title", None),
         frames=options.pop("frames", None),
         screenshot=Path("shot.png") if options.pop("screenshot", False) else None,
         stats=Path("stats.json"),

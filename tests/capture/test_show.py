@@ -145,6 +145,29 @@ def test_settings(launch):
     assert "used OpenGL but never drew" in show.err
     show = launch(python(code), layouts=TWO_NODES, delta="repeat").finish()
     assert json.loads(show.out) == {**common, "resize": "50 20"}
+    show = launch(python(code), delta="off", preview=False, title="a").finish()
+    assert json.loads(show.out) == {**common, "preview": "off", "titles": "1"}
+
+
+def test_a_title_chooses_the_window_for_as_long_as_it_fits(launch):
+    code = """
+p = Producer()
+p.frame(1, window=1, shape=(900, 900), title="Editor")
+p.frame(2, window=2, shape=(90, 90), title="3D View")
+p.frame(3, window=3, title="Preview")
+p.frame(4, window=2, shape=(90, 90), title="Log")
+p.frame(5, window=3, title="Preview")
+"""
+    show = launch(python(code), title="VIEW").finish()
+    assert (show.shown, show.err) == ([2, 5], "")
+    show = launch(python(code), title="map").finish()
+    assert show.shown == []
+    assert show.err.endswith("no window's title contains that; seen: 'Editor', 'Log', 'Preview'\n")
+
+
+def test_a_warning_is_said_once_and_is_not_unsupported(launch):
+    show = launch(python("p = Producer(); p.frame(1)\nfor _ in 'ab': p.notice(WARNING, text='mind the gap')")).finish()
+    assert (show.err, show.stats["unsupported"]) == ("glwall: warning: mind the gap\n", {})
 
 
 def test_the_best_window_of_all_processes_is_shown(launch):

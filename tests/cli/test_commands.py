@@ -15,7 +15,7 @@ from glwall.cli.messages import Refusal
 from glwall.cli.switches import CHOICES, Switches, ignored_variables, read_switches
 from glwall.protocol.endpoint import Multicast
 from glwall.protocol.packing import Codec, Delta
-from glwall.wall.geometry import Fit
+from glwall.wall.geometry import Fit, Sharpness
 
 DEMO = Path(__file__).parents[2] / "wall_configs/demo.toml"
 
@@ -50,13 +50,14 @@ def test_programs_arguments_are_its_own(separator):
 def test_switches_have_the_values_of_their_enums():
     for name, values in {"DELTA": Delta, "COMPRESS": Codec, "MULTICAST": Multicast, "FIT": Fit}.items():
         assert CHOICES[f"GLWALL_{name}"] == tuple(values)
+    assert set(CHOICES["GLWALL_SHARP"]) == set(Sharpness)
 
 
 def test_switches_forgive_case_space_and_emptiness():
-    defaults = Switches("full", "auto", "auto", "on", "contain", 1)
+    defaults = Switches("full", "auto", "auto", "on", "contain", "on", "on", "off", 1, None)
     assert read_switches({}) == defaults
-    typed = {"GLWALL_FIT": "Cover\r", "GLWALL_SYNC": " 0", "GLWALL_DELTA": ""}
-    assert read_switches(typed) == defaults._replace(fit="cover", sync=0)
+    typed = {"GLWALL_FIT": "Cover\r", "GLWALL_SYNC": " 0", "GLWALL_DELTA": "", "GLWALL_WINDOW": "3D View\r"}
+    assert read_switches(typed) == defaults._replace(fit="cover", sync=0, window="3D View")
 
 
 @pytest.mark.parametrize("value", ["-1", "1.5", "on", "²", "9" * 5000], ids=lambda value: value[:5])
@@ -66,10 +67,10 @@ def test_wrong_sync(value):
 
 
 def test_variables_without_effect_get_a_warning():
-    assert not list(ignored_variables({"GLWALL_SOCKET": "x", "GLWALL_FIT": "cover", "GLWALL_VERIFY": "off", "A": "b"}))
-    misspelt, not_yet, lower = ignored_variables({"GLWALL_BEZELS": "off", "GLWALL_VERIFY": "on", "glwall_fit": "cover"})
+    assert not list(ignored_variables({"GLWALL_SOCKET": "x", "GLWALL_FIT": "cover", "GLWALL_SPLIT": "2d", "A": "b"}))
+    misspelt, not_yet, lower = ignored_variables({"GLWALL_BEZELS": "off", "GLWALL_SPLIT": "db", "glwall_fit": "cover"})
     assert "did you mean GLWALL_BEZEL?" in misspelt
-    assert "GLWALL_VERIFY is ignored" in not_yet
+    assert "GLWALL_SPLIT is ignored" in not_yet
     assert "did you mean GLWALL_FIT?" in lower
 
 
@@ -103,6 +104,7 @@ def test_keygen_writes_a_private_key_and_keeps_an_existing_one(glwall, tmp_path)
     [
         (["--frames", "0"], {}, 2, "from 1 up"),
         ([], {"GLWALL_FIT": "fill"}, 2, 'GLWALL_FIT is "fill", but must be one of: contain, cover, stretch, native'),
+        ([], {"GLWALL_VERIFY": "on", "GLWALL_PREVIEW": "off"}, 2, "cannot be combined with GLWALL_PREVIEW=off"),
         (["--wall", "absent.toml"], {}, 2, "absent.toml: cannot read the wall file"),
         (["--screenshot", "absent/shot.png"], {}, 1, "there is no folder absent"),
         (["--stats", "."], {}, 1, "it is a folder"),

@@ -54,6 +54,20 @@ def test_glxgears_reaches_a_local_wall(run, tmp_path, options, variables, canvas
         assert all(brightest > 128 for _, brightest in shot.getextrema()), "a red, a green and a blue gear"
 
 
+def test_local_windows_open_in_a_wayland_session(run):
+    wayland = {"XDG_SESSION_TYPE": "wayland", "WAYLAND_DISPLAY": "wayland-9", "EGL_PLATFORM": "wayland"}
+    process = run("--frames", "2", "--", "es2gears_x11", **wayland)
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+def test_a_title_chooses_the_smaller_window(run, tmp_path):
+    script = "glxgears -geometry 400x400 & exec es2gears_x11"
+    process = run("--headless", "--frames", "9", "--screenshot", "a.png", "--", "sh", "-c", script, GLWALL_WINDOW="ES2")
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+    with Image.open(tmp_path / "a.png") as shot:
+        assert shot.size == (300, 300)
+
+
 def test_local_nodes_end_with_the_show(run):
     process = run("--wall", DEMO, "--local", "--headless", "--", "sh", "-c", "echo; exec sleep 600")
     process.stdout.readline()

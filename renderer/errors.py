@@ -1,0 +1,2 @@
+class RendererError(Exception):
+    """The node cannot go on with the show. The message is for the user."""
