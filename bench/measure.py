@@ -1,0 +1,127 @@
+"""One run of a workload, natively or on a wall."""
+
+import json
+import os
+import select
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from bench.cluster import Cluster
+from bench.errors import BenchError
+from bench.rig import GLWALL, Rig
+from bench.usage import Meter, descendants, wait_until_quiet
+from bench.workloads import Workload
+from tests.support.processes import running
+
+Sample = dict[str, float]
+
+_SECONDS_FOR_A_RUN = 300
+_SECONDS_BETWEEN_READINGS = 0.05
+# A daemon starts its next worker as a show begins. On a cluster that costs the head node nothing, so the program
+# is held back until it is done.
+_GATE = ("sh", "-c", 'echo waiting && read go && exec "$@"', "gate")
+
+
+class _Mark(NamedTuple):
+    time: float
+    sent: int
+    cpu: dict[str, float]
+
+
+def run_natively(rig: Rig, workload: Workload, draws: bool, metered: bool) -> Sample:
+    def stages(pid: int) -> dict[str, list[int]]:
+        return {"program": [pid, *descendants(pid)], "xserver": [rig.xserver]}
+
+    command = [*_GATE, *workload.command(rig.folder)]
+    return _run(rig, command, rig.environment(draws), workload, None, stages if metered else None)
+
+
+def run_on_wall(
+    rig: Rig, cluster: Cluster, workload: Workload, draws: bool, metered: bool, switches: Mapping[str, str]
+) -> Sample:
+    def stages(pid: int) -> dict[str, list[int]]:
+        head = {"program": descendants(pid), "launcher": [pid], "xserver": [rig.xserver]}
+        return {**head, "daemon": cluster.daemons[:1], "worker": descendants(cluster.daemons[0])}
+
+    stats_file = rig.folder / "stats.json"
+    launcher = [*GLWALL, "run", "--wall", str(cluster.wall), "--stats", str(stats_file), "--"]
+    command = cluster.lan.command(0, *launcher, *_GATE, *workload.command(rig.folder))
+    environment = {**rig.environment(draws), "WALL_DISPLAY": cluster.display}
+    environment |= {f"GLWALL_{name.upper()}": value for name, value in switches.items()}
+    before = cluster.sent_bytes()
+    try:
+        sample = _run(rig, command, environment, workload, cluster, stages if metered else None)
+    finally:
+        complaints = cluster.take_complaints()
+    sent, stats = cluster.sent_bytes() - before, json.loads(stats_file.read_text())
+    if complaints:
+        raise BenchError(f"a daemon said: {complaints[0]}")
+    if stats["unsupported"]:
+        raise BenchError(f"unsupported on the wall: {', '.join(stats['unsupported'])}")
+    if stats["frames"] < sample["frames"]:
+        raise BenchError(f"the wall showed {stats['frames']} frames, but the program drew {sample['frames']:g}")
+    shown = stats["frames"]
+    return {**sample, "wall_frames": shown, "whole_bytes": sent / shown, "calls": stats["calls"] / shown}
+
+
+def _run(
+    rig: Rig,
+    command: list[str],
+    environment: Mapping[str, str],
+    workload: Workload,
+    cluster: Cluster | None,
+    stages: Callable[[int], dict[str, list[int]]] | None,
+) -> Sample:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "bufsize": 0}
+    # The game saves its settings, so each run has a new home.
+    with (
+        tempfile.TemporaryDirectory(dir=rig.folder) as home,
+        running(command, env={**environment, "HOME": home}, cwd=Path(home), **pipes) as process,
+    ):
+        assert process.stdin and process.stdout
+        meter = Meter(lambda: stages(process.pid) if stages else {})
+
+        def mark() -> _Mark:
+            return _Mark(time.monotonic(), cluster.sent_bytes() if cluster else 0, meter.read())
+
+        begin, sample, last_line = None, None, "it printed nothing"
+        for line in _lines(process.stdout.fileno(), meter.read if stages else None):
+            if "glwall: " in line:
+                raise BenchError(line)
+            last_line = line or last_line
+            if line == "waiting":
+                wait_until_quiet(cluster.daemons if cluster else [])
+                process.stdin.write(b"\n")
+            elif line == "begin":
+                begin = mark()
+            elif begin and not sample and (figures := workload.figures(line, time.monotonic() - begin.time)):
+                sample = figures | _between(begin, mark(), figures["frames"])
+        if status := process.wait():
+            raise BenchError(f"it exited with status {status}: {last_line}")
+        if not sample:
+            raise BenchError(f"it ended without a result: {last_line}")
+        return sample | {f"{stage}_mb": peak for stage, peak in meter.peak_megabytes.items()}
+
+
+def _between(begin: _Mark, end: _Mark, frames: float) -> Sample:
+    cpu = {f"{stage}_ms": 1000 * (end.cpu[stage] - seconds) / frames for stage, seconds in begin.cpu.items()}
+    return {**cpu, "bytes": (end.sent - begin.sent) / frames}
+
+
+def _lines(fd: int, tick: Callable[[], object] | None) -> Iterator[str]:
+    """Each line as soon as it is written. Without `tick` this process sleeps through the measured part."""
+    unread, deadline = b"", time.monotonic() + _SECONDS_FOR_A_RUN
+    while (left := deadline - time.monotonic()) > 0:
+        if select.select([fd], [], [], _SECONDS_BETWEEN_READINGS if tick else left)[0]:
+            data = os.read(fd, 1 << 16)
+            *lines, unread = (unread + (data or b"\n")).split(b"\n")
+            yield from (line.decode(errors="replace").strip() for line in lines)
+            if not data:
+                return
+        elif tick:
+            tick()
+    raise BenchError(f"it had not ended after {_SECONDS_FOR_A_RUN} s")

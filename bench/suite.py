@@ -1,0 +1,38 @@
+"""What a suite consists of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bench.cluster import Setup
+from bench.results import Results
+from bench.tables import Table
+from bench.workloads import Workload
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    workload: Workload
+    setup: Setup = field(default_factory=Setup)
+    switches: Mapping[str, str] = field(default_factory=dict)  # delta for GLWALL_DELTA, and so on
+    runs: int = 1
+    metered: bool = False  # follow CPU time and memory, which costs a little CPU
+    native_runs: int | None = None  # at most; otherwise one in every round
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    y_label: str
+    lines: Mapping[str, Mapping[float, Sequence[float]]]  # label: x: the value in each run
+    log_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    cases: Sequence[Case]
+    tables: Callable[[Results], Sequence[Table]]
+    charts: Callable[[Results], Sequence[Chart]] = lambda _: ()
