@@ -30,7 +30,13 @@ class LinkError(Exception):
 
 
 def encode_settings(
-    capabilities: Capabilities, *, cache: bool, resize: Size | None, verify: bool, titles: bool, preview: bool
+    capabilities: Capabilities,
+    cache: bool,
+    resize: Size | None,
+    *,
+    verify: bool = False,
+    titles: bool = False,
+    preview: bool = True,
 ) -> bytes:
     def pairs(values: Mapping[int, int]) -> str:
         return " ".join(f"{name}:{value}" for name, value in sorted(values.items()))
