@@ -51,7 +51,7 @@ lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@mkdir -p build/typed/glwall && ln -sfn $(addprefix ../../../,$(SOURCE_FOLDERS)) build/typed/glwall
-	MYPYPATH=build/typed $(BIN)/mypy -p glwall -p glapi -p bench -m setup
+	MYPYPATH=build/typed $(BIN)/mypy --follow-imports=silent -p glwall -p glapi -p bench -m setup
 
 test: all lint
 	$(BIN)/pytest $(PYTEST_FLAGS)
