@@ -60,7 +60,6 @@ void capture_glBegin(GLenum mode)
     if (UNLIKELY(arrays_are_mixed(CLIENT))) switch_slots(thread.context->hidden_slots = client_slots(CLIENT), false);
     thread.context->in_primitive = mode <= GL_POLYGON;
     record_glBegin(mode);
-    gl.Begin(mode);
 }
 
 void capture_glEnd(void)
@@ -68,7 +67,6 @@ void capture_glEnd(void)
     thread.context->in_primitive = false;
     record_glEnd();
     if (UNLIKELY(thread.context->hidden_slots)) switch_slots(thread.context->hidden_slots, true), thread.context->hidden_slots = 0;
-    gl.End();
 }
 
 void capture_glArrayElement(GLint index)
@@ -84,5 +82,4 @@ void capture_glArrayElement(GLint index)
         switch_slots(visible, true);
     }
     EACH_SLOT(slot, slots & vertex) record_element(&client->arrays[slot], index);
-    gl.ArrayElement(index);
 }

@@ -86,6 +86,7 @@ static void start(Context *context)
     if (api == API_ES && version < 20) unsupported("OpenGL ES 1");
     context->has_framebuffers = version >= 30 || api == API_ES || driver_has_extension("GL_EXT_framebuffer_object");
     context->verifies = setting("verify");
+    context->hides_preview = setting("preview");
     answers_start(context);
     note_static_memory();
     begin_direct();
@@ -181,5 +182,6 @@ void context_entered(void *handle, Surface *draw, Surface *read)
         bind_surfaces(context, draw, read);
     }
     thread.calls_presented = thread.calls;
+    preview_update();
     stream_unlock();
 }

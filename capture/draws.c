@@ -144,113 +144,95 @@ static bool spelled_out(GLenum mode, GLenum type, const char *commands, GLsizei 
 void capture_glDrawArrays(GLenum mode, GLint first, GLsizei count)
 {
     draw_arrays(mode, first, count, 1, 0);
-    gl.DrawArrays(mode, first, count);
 }
 
 void capture_glDrawArraysInstanced(GLenum mode, GLint first, GLsizei count, GLsizei instances)
 {
     draw_arrays(mode, first, count, instances, 0);
-    gl.DrawArraysInstanced(mode, first, count, instances);
 }
 
 void capture_glDrawArraysInstancedBaseInstance(GLenum mode, GLint first, GLsizei count, GLsizei instances, GLuint base)
 {
     draw_arrays(mode, first, count, instances, base);
-    gl.DrawArraysInstancedBaseInstance(mode, first, count, instances, base);
 }
 
 void capture_glDrawElements(GLenum mode, GLsizei count, GLenum type, const void *indices)
 {
     draw_elements(mode, count, type, indices, 1, 0, 0);
-    gl.DrawElements(mode, count, type, indices);
 }
 
 // The stated range is a hint, which programs get wrong.
 void capture_glDrawRangeElements(GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type, const void *indices)
 {
     if (start <= end) draw_elements(mode, count, type, indices, 1, 0, 0);
-    gl.DrawRangeElements(mode, start, end, count, type, indices);
 }
 
 void capture_glDrawElementsBaseVertex(GLenum mode, GLsizei count, GLenum type, const void *indices, GLint base)
 {
     draw_elements(mode, count, type, indices, 1, base, 0);
-    gl.DrawElementsBaseVertex(mode, count, type, indices, base);
 }
 
 void capture_glDrawRangeElementsBaseVertex(GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type,
                                            const void *indices, GLint base)
 {
     if (start <= end) draw_elements(mode, count, type, indices, 1, base, 0);
-    gl.DrawRangeElementsBaseVertex(mode, start, end, count, type, indices, base);
 }
 
 void capture_glDrawElementsInstanced(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instances)
 {
     draw_elements(mode, count, type, indices, instances, 0, 0);
-    gl.DrawElementsInstanced(mode, count, type, indices, instances);
 }
 
 void capture_glDrawElementsInstancedBaseVertex(GLenum mode, GLsizei count, GLenum type, const void *indices,
                                                GLsizei instances, GLint base)
 {
     draw_elements(mode, count, type, indices, instances, base, 0);
-    gl.DrawElementsInstancedBaseVertex(mode, count, type, indices, instances, base);
 }
 
 void capture_glDrawElementsInstancedBaseInstance(GLenum mode, GLsizei count, GLenum type, const void *indices,
                                                  GLsizei instances, GLuint base)
 {
     draw_elements(mode, count, type, indices, instances, 0, base);
-    gl.DrawElementsInstancedBaseInstance(mode, count, type, indices, instances, base);
 }
 
 void capture_glDrawElementsInstancedBaseVertexBaseInstance(GLenum mode, GLsizei count, GLenum type, const void *indices,
                                                            GLsizei instances, GLint base_vertex, GLuint base_instance)
 {
     draw_elements(mode, count, type, indices, instances, base_vertex, base_instance);
-    gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, type, indices, instances, base_vertex, base_instance);
 }
 
 void capture_glMultiDrawArrays(GLenum mode, const GLint *firsts, const GLsizei *counts, GLsizei draws)
 {
     draw_many(mode, 0, firsts, NULL, counts, NULL, draws);
-    gl.MultiDrawArrays(mode, firsts, counts, draws);
 }
 
 void capture_glMultiDrawElements(GLenum mode, const GLsizei *counts, GLenum type, const void *const *indices, GLsizei draws)
 {
     draw_many(mode, type, NULL, indices, counts, NULL, draws);
-    gl.MultiDrawElements(mode, counts, type, indices, draws);
 }
 
 void capture_glMultiDrawElementsBaseVertex(GLenum mode, const GLsizei *counts, GLenum type, const void *const *indices,
                                            GLsizei draws, const GLint *bases)
 {
     draw_many(mode, type, NULL, indices, counts, bases, draws);
-    gl.MultiDrawElementsBaseVertex(mode, counts, type, indices, draws, bases);
 }
 
 void capture_glDrawArraysIndirect(GLenum mode, const void *indirect)
 {
     if (!spelled_out(mode, 0, indirect, 1, 0)) record_glDrawArraysIndirect(mode, indirect);
-    gl.DrawArraysIndirect(mode, indirect);
 }
 
 void capture_glDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect)
 {
     if (type && !spelled_out(mode, type, indirect, 1, 0)) record_glDrawElementsIndirect(mode, type, indirect);
-    gl.DrawElementsIndirect(mode, type, indirect);
 }
 
 void capture_glMultiDrawArraysIndirect(GLenum mode, const void *indirect, GLsizei draws, GLsizei stride)
 {
     if (!spelled_out(mode, 0, indirect, draws, stride)) record_glMultiDrawArraysIndirect(mode, indirect, draws, stride);
-    gl.MultiDrawArraysIndirect(mode, indirect, draws, stride);
 }
 
 void capture_glMultiDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect, GLsizei draws, GLsizei stride)
 {
     if (type && !spelled_out(mode, type, indirect, draws, stride)) record_glMultiDrawElementsIndirect(mode, type, indirect, draws, stride);
-    gl.MultiDrawElementsIndirect(mode, type, indirect, draws, stride);
 }

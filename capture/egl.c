@@ -102,7 +102,7 @@ EXPORT EGLBoolean eglReleaseThread(void)
 #define SWAP(name, handle, ...) \
     Surface *surface = surface_find((uintptr_t)handle); \
     before_swap(surface); \
-    EGLBoolean swapped = REAL(name)(__VA_ARGS__); \
+    EGLBoolean swapped = preview_skips_swap(surface) || REAL(name)(__VA_ARGS__); \
     if (swapped) after_swap(surface); \
     return swapped
 

@@ -156,7 +156,7 @@ EXPORT void glXSwapBuffers(Display *display, XID drawable)
 {
     Surface *surface = swapped_surface(drawable);
     before_swap(surface);
-    REAL(glXSwapBuffers)(display, drawable);
+    if (!preview_skips_swap(surface)) REAL(glXSwapBuffers)(display, drawable);
     after_swap(surface);
 }
 

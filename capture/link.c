@@ -140,6 +140,13 @@ void unsupported(const char *what)
     stream_unlock();
 }
 
+void warn(const char *text)
+{
+    stream_lock();
+    send_notice((Notice){.kind = NOTICE_WARNING}, text);
+    stream_unlock();
+}
+
 void link_end_chunk(void)
 {
     if (launcher.filling.bytes) send_slot(NOTICE_CHUNK, "");

@@ -9,6 +9,7 @@
 //   cache=1                     repeat arrays by reference
 //   resize=WIDTH HEIGHT         give the program's window this size (absent: leave it alone)
 //   verify=1                    send the shadow's picture with each frame and each read of the window
+//   preview=off                 leave out the shadow's draws to the window
 //   titles=1                    report windows' titles (absent: the text of a frame's notice is empty)
 //   gl.version=MAJOR MINOR      the highest that every node has; likewise core.version and es.version
 //   gl.extensions=A B C         those that every node has; likewise core.extensions and es.extensions
@@ -24,8 +25,9 @@ enum { RING_SLOTS = 3, MAX_SETTINGS_BYTES = 1 << 16, MAX_NOTICE_TEXT = 512 };
 enum {
     NOTICE_CHUNK = 1,   // the next slot is filled
     NOTICE_FRAME,       // the same, and its last record presents `window`; the text is the window's title
-    NOTICE_WINDOW_GONE, // `window` was destroyed
+    NOTICE_WINDOW_GONE, // `window` was destroyed or hidden
     NOTICE_UNSUPPORTED, // the program used, `calls` more times, something that the wall lacks; the text names it
+    NOTICE_WARNING,     // the text is for the user
 };
 
 typedef struct {

@@ -42,6 +42,10 @@ typedef struct {
     bool verifies, started, is_current, is_doomed;
     bool has_framebuffers, uses_pixel_buffers, uses_query_buffers, transfers_pixels, draws_front;
     bool in_primitive; // certainly between glBegin and glEnd
+    bool hides_preview;
+    int counting_samples, watching_draws; // active queries and transform feedback
+    GLuint list;                          // being compiled, since call number `list_start`
+    uint64_t list_start;
     uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
     struct Answers *answers;
     Buffer gathered, indices, ranges, pixels;
@@ -54,6 +58,7 @@ typedef struct {
     uint64_t calls, calls_counted, calls_presented;
     Context *context;
     int lock_depth;
+    bool skips_draws;
 } Thread;
 
 extern __thread Thread thread __attribute__((tls_model("initial-exec")));
@@ -98,7 +103,7 @@ void cache_open(void);
 void cache_end_call(void);
 CacheVerdict cache_find(Array array, uint32_t *position);
 
-// link.c: all but the last two need the lock.
+// link.c: all but the last three need the lock.
 bool link_open(void);
 void link_after_fork(void);
 void *link_reserve(size_t bytes);
@@ -107,6 +112,7 @@ void link_end_chunk(void);
 void link_end_frame(const Surface *surface);
 void link_window_gone(const Surface *surface);
 const char *setting(const char *name);
+void warn(const char *text);
 void unsupported(const char *what); // `what` must outlive the process's use of GL
 
 // loading.c
@@ -174,7 +180,7 @@ Array program_compressed_image(const void *data, int sides, GLsizei width, GLsiz
 // window_reads.c
 bool reads_window(void);
 void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
-void verify_read(GLint x, GLint y, GLsizei width, GLsizei height);
+void pixels_read(GLint x, GLint y, GLsizei width, GLsizei height);
 void verify_frame(const Surface *surface, bool swap);
 GLbitfield buffers_for_format(GLenum internal_format);
 GLbitfield buffers_for_target(GLenum target, GLint level);
@@ -198,6 +204,15 @@ void settle_mappings(void);
 // What the GPU writes into a mapping must not be mistaken for something that the program wrote earlier.
 static inline void before_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) publish(); }
 static inline void after_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) settle_mappings(); }
+
+// preview.c
+void preview_needed(const char *reason);
+void preview_update(void);
+bool preview_skips_swap(const Surface *surface);
+void preview_watch(GLenum target, int change);
+void preview_bound(GLenum target);
+void preview_list_begun(GLuint list);
+void preview_list_ended(void);
 
 // draws.c
 bool no_client_arrays(const char *what);

@@ -68,6 +68,7 @@ static bool read_geometry(Surface *surface)
         if (surface->format.width != geometry->width || surface->format.height != geometry->height)
             memset(surface->viewports, 0, sizeof surface->viewports);
         surface->format.width = geometry->width, surface->format.height = geometry->height;
+        if (surface->visible && attributes->map_state != XCB_MAP_STATE_VIEWABLE) link_window_gone(surface);
         surface->visible = attributes->map_state == XCB_MAP_STATE_VIEWABLE;
     }
     free(geometry), free(attributes);

@@ -85,6 +85,7 @@ static bool has_read_buffer(void) { return (CLIENT->api == API_ES && CLIENT->ver
 void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height)
 {
     WindowPixels area;
+    preview_needed("copies from its window");
     if (compiling_list()) return unsupported("a copy from the window in a display list");
     if (!clip_to_window(&area, x, y, width, height)) return;
     if (area.source.srgb && CLIENT->api != API_ES) area.source.srgb = gl.IsEnabled(GL_FRAMEBUFFER_SRGB);
@@ -107,8 +108,9 @@ static bool can_verify(void)
     return context->verifies && context->read && context->read == context->draw && context->read->format.is_window && !compiling_list();
 }
 
-void verify_read(GLint x, GLint y, GLsizei width, GLsizei height)
+void pixels_read(GLint x, GLint y, GLsizei width, GLsizei height)
 {
+    if (thread.context->hides_preview && reads_window()) preview_needed("reads its window");
     if (!can_verify() || !reads_window() || !has_read_buffer()) return;
     stream_lock();
     verify(x, y, width, height, CLIENT->api != API_ES && is_front(get_integer(GL_READ_BUFFER)));

@@ -81,8 +81,9 @@ def _wrapper(plan: Plan) -> str:
     if plan.matches(rules.USES_BUFFERS):
         before, after = [*before, "before_buffer_use()"], [*after, "after_buffer_use()"]
     conditions = plan.statements("when")
+    shadow = f"if (!thread.skips_draws) {call};" if plan.matches(rules.UNSEEN) else f"{call};"
     if not (before or after or conditions or plan.has_capture or _is_ordered(plan)) and plan.fate is Fate.FORWARDED:
-        return function(head, [record, f"{call};"])  # the fast path: begin_record copes with having no context
+        return function(head, [record, shadow])  # the fast path: begin_record copes with having no context
 
     keep, give = ("", "") if command.result == "void" else (f"{command.result} result = ", " result")
     body = [f"if (UNLIKELY(!thread.context)) {{ load_driver(); {keep}{call}; return{give}; }}"]
@@ -91,12 +92,13 @@ def _wrapper(plan: Plan) -> str:
         record = f"if ({' && '.join(conditions)}) {record}"
     if plan.has_capture:
         body.append(f"{keep}capture_{plan.name}({command.arguments});")
+        body += [shadow] if plan.matches(rules.UNSEEN) else []
     elif plan.fate is not Fate.FORWARDED:
         body.append(f"{keep}{call};")
     elif any(isinstance(shape, shapes.Names) and shape.use == "create" for shape in plan.shapes):
         body += [f"{call};", record]
     else:
-        body += [record, f"{call};"]
+        body += [record, shadow]
     return function(head, [*body, *(f"{statement};" for statement in after), f"return{give};"])
 
 

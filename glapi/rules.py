@@ -84,6 +84,12 @@ USES_BUFFERS = (
     r"|(Copy|Clear)?(Named)?BufferSubData|Clear(Named)?BufferData"
 )
 
+# Commands that the shadow leaves out when there is no preview. A capture_ function for one only records it.
+UNSEEN = (
+    r"(Multi)?Draw(Arrays|(Range)?Elements|TransformFeedback|Pixels)\w*|Begin|End|ArrayElement|Vertex[234]\w+"
+    r"|Rect[dfis]v?|Eval(Coord|Mesh|Point)\w+|Clear"
+)
+
 # Commands that rasterise with the current matrices and program.
 DRAWS = r"Begin|Rect[dfis]v?|EvalMesh[12]|(Multi)?Draw(Arrays|Elements)Indirect(Count)?|DrawTransformFeedback\w*"
 MATRICES = r"(Load|Mult)(Transpose)?Matrix[df]|LoadIdentity|(Push|Pop)Matrix|(Rotate|Scale|Translate)[df]|Ortho|Frustum"
@@ -197,6 +203,15 @@ RULES = [
     Rule(r"FenceSync|Readn?Pixels|GetQueryObject\w+v|Get(Named)?BufferSubData", capture_before="publish()"),
 
     Rule(r"Get(Integer|Integer64|Float|Double)v", capture_after="ADJUST_ANSWER(pname, data)"),
+    Rule(r"(Bind|Delete)Framebuffers?|RenderMode", capture_after="preview_update()"),
+    Rule(r"NewList", capture_after="preview_list_begun(list)"),
+    Rule(r"EndList", capture_after="preview_list_ended()"),
+    Rule(r"BeginQuery(Indexed)?", capture_after="preview_watch(target, 1)"),
+    Rule(r"EndQuery(Indexed)?", capture_after="preview_watch(target, -1)"),
+    Rule(r"BeginTransformFeedback", capture_after="preview_watch(GL_TRANSFORM_FEEDBACK, 1)"),
+    Rule(r"EndTransformFeedback", capture_after="preview_watch(GL_TRANSFORM_FEEDBACK, -1)"),
+    Rule(r"BindBuffers?(Base|Range)", capture_after="preview_bound(target)"),
+    Rule(r"BindImageTextures?", capture_after="preview_bound(GL_IMAGE_BINDING_NAME)"),
     Rule(r"Viewport", capture_before="viewport_requested(width, height)"),
     Rule(r"DrawBuffer", capture_before="draw_buffers_chosen(1, &buf)"),
     Rule(r"DrawBuffers|NamedFramebufferDrawBuffers", capture_before="draw_buffers_chosen(n, bufs)"),
@@ -213,7 +228,7 @@ RULES = [
     Rule(r"(Named)?Framebuffer(Texture\w*|Renderbuffer)", replay_after="attachments_changed()"),
     Rule(r"DeleteFramebuffers", replay_after="framebuffers_deleted()"),
     Rule(r"(En|Dis)ablei?", replay_after="if (FIRST == GL_SCISSOR_TEST) scissor_test_changed()"),
-    Rule(r"Readn?Pixels", capture_after="verify_read(x, y, width, height)"),
+    Rule(r"Readn?Pixels", capture_after="pixels_read(x, y, width, height)"),
 
     Rule(r"CopyImageSubData", {"srcName": Name("image_space(srcTarget)"), "dstName": Name("image_space(dstTarget)")},
          replay_before="keep_size(image_space(srcTarget), srcName), keep_size(image_space(dstTarget), dstName)"),
