@@ -1,6 +1,6 @@
 """What a suite consists of."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bench.cluster import Setup
@@ -34,5 +34,5 @@ class Chart:
 class Suite:
     name: str
     cases: Sequence[Case]
-    tables: Callable[[Results], Sequence[Table]]
-    charts: Callable[[Results], Sequence[Chart]] = lambda _: ()
+    tables: Callable[[Results], Iterable[Table]]
+    charts: Callable[[Results], Iterable[Chart]] = lambda _: ()

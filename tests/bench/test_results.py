@@ -1,0 +1,142 @@
+"""Saved results, and the page that is made from them."""
+
+import re
+import shutil
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from bench.errors import BenchError
+from bench.report import write_report
+from bench.results import Results, Row, conditions, load, merge
+from bench.suites import SUITES, scaling, stages, table1, targets
+from bench.tables import number, spread
+
+PAGE = Path(__file__).parents[2] / "docs/performance.md"
+FIGURES = [
+    *("fps", "bytes", "whole_bytes", "share", "median_ms", "p95_ms"),
+    *(f"{stage}_{unit}" for stage in stages.STAGES for unit in ("ms", "mb")),
+    *(f"{kind}_ns" for kind in stages.KINDS_OF_CALL),
+]
+
+
+def row(runs=1, **figures):
+    sample = {prefix + name: 2.0 for name in FIGURES for prefix in ("", "native_")} | figures
+    return Row([sample] * runs, conditions=defaultdict(str))
+
+
+def lines(suite, results):
+    return [line for table in suite.tables(Results(results)) for line in table.rows]
+
+
+@pytest.fixture
+def page(tmp_path):
+    return Path(shutil.copy(PAGE, tmp_path))
+
+
+@given(st.floats(0.1, 1e9))
+def test_a_printed_number_is_within_half_a_percent(value):
+    assert float(number(value).replace(",", "")) == pytest.approx(value, rel=0.00501)
+
+
+def test_spread_is_the_median_and_the_range():
+    assert spread([3, 100, 1]) == "3.00 (1.00 to 100)"
+    assert spread([1234.4]) == "1,234"
+
+
+def test_a_case_replaces_only_itself_and_retired_cases_go(tmp_path):
+    path = tmp_path / "suite.json"
+    for name in ("old", "b", "a"):
+        merge(path, name, Row([{"fps": 1}]), ["a", "b", "old"])
+    merge(path, "b", Row(error="lost"), ["a", "b"])
+    assert list(load(path).items()) == [("a", Row([{"fps": 1}])), ("b", Row(error="lost"))]
+
+
+@pytest.mark.parametrize("content", ["{", "[1]", '{"a": {"speed": 1}}'])
+def test_damaged_results_are_named(tmp_path, content):
+    (path := tmp_path / "suite.json").write_text(content)
+    with pytest.raises(BenchError, match=r"suite\.json does not hold results"):
+        load(path)
+
+
+def test_case_names_are_unique():
+    for suite in SUITES.values():
+        assert len({case.name for case in suite.cases}) == len(suite.cases)
+
+
+@pytest.mark.parametrize(("share", "sent", "result"), [(0.70, 90_000, "pass"), (0.699, 90_001, "FAIL")])
+def test_targets_turn_at_their_limits(share, sent, result):
+    found = lines(targets.SUITE, {"OpenArena": row(share=share, whole_bytes=sent)})
+    assert [line[-1] for line in found] == [result, result]
+
+
+def test_an_error_is_neither_a_figure_nor_a_pass():
+    assert [line[2:] for line in lines(targets.SUITE, {"cubes 2500 spin": Row(error="lost")})] == [["error"] * 4]
+
+
+def test_auto_is_judged_against_the_best_of_all_fixed_codecs():
+    rates = {"off": 10, "lz4": 100, "lzo": 50, "zlib": 20, "zstd": 70, "auto": 89}
+    results = Results({table1.codec_name(100, codec): row(fps=fps) for codec, fps in rates.items()})
+    assert list(table1.auto_against_best(results)) == [["100", "lz4", "100", "89.0", "0.890", "FAIL"]]
+    del results[table1.codec_name(100, "lz4")]
+    assert list(table1.auto_against_best(results)) == []
+
+
+def test_twenty_nodes_are_judged_against_one():
+    results = {
+        "OpenArena, nodes 1": row(bytes=100, whole_bytes=200),
+        "OpenArena, nodes 20": row(bytes=111, whole_bytes=211),
+    }
+    assert [line[-1] for line in lines(scaling.SUITE, results)[-2:]] == ["FAIL", "pass"]
+
+
+def test_the_projection_follows_the_slowest_stage():
+    assert stages.slowest_stage(row(worker_ms=5)) == ("worker", 5)
+    assert stages.slowest_stage(row(worker_ms=5, bytes=1_000_000)) == ("link", 8)
+
+
+def test_a_leak_is_not_flat():
+    leaking = Row([row(daemon_mb=40 + run).samples[0] for run in range(10)])
+    verdicts = {line[0]: line[-1] for line in stages.growth_table("", leaking).rows}
+    assert (verdicts["Daemon alone"], verdicts["Launcher"]) == ("FAIL", "pass")
+
+
+@pytest.mark.parametrize("failing", [(), (0,), (1,)], ids=["all", "even cases fail", "odd cases fail"])
+def test_the_report_fills_every_block_and_keeps_the_prose(tmp_path, page, failing):
+    def prose():
+        return re.sub(r"<!-- bench.*?<!-- end -->", "", page.read_text(), flags=re.DOTALL)
+
+    before, circumstances = prose(), conditions()
+    for suite in SUITES.values():
+        names = [case.name for case in suite.cases]
+        for index, case in enumerate(suite.cases):
+            samples, error = ([], "lost") if index % 2 in failing else (row(case.runs).samples, "")
+            merge(tmp_path / f"{suite.name}.json", case.name, Row(samples, error, circumstances), names)
+    write_report(SUITES.values(), tmp_path, page)
+    text = page.read_text()
+    assert prose() == before
+    assert text.count(circumstances["machine"]) == len(SUITES)
+    assert ("Error in" in text) == bool(failing)
+    pictures = re.findall(r"!\[.*\]\((.*)\)", text)
+    assert len(pictures) >= 2
+    assert all(Image.open(tmp_path / name).width > 300 for name in pictures)
+
+
+def test_the_report_says_what_was_not_run_even_in_a_page_saved_on_windows(tmp_path, page):
+    write_report(SUITES.values(), tmp_path, page)
+    clean = page.read_text()
+    assert clean.count("has not been run") == len(SUITES)
+    page.write_text(clean, encoding="utf-8-sig", newline="\r\n")
+    write_report(SUITES.values(), tmp_path, page)
+    assert page.read_text() == clean
+
+
+def test_a_missing_marker_is_refused_and_the_page_kept(tmp_path, page):
+    page.write_text(damaged := page.read_text().replace("<!-- end -->", "", 1))
+    with pytest.raises(BenchError, match="bench targets"):
+        write_report(SUITES.values(), tmp_path, page)
+    assert page.read_text() == damaged
