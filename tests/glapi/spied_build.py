@@ -1,0 +1,48 @@
+"""Builds the real shim and replay library with a way in for spies: the driver's table and each replay_ function."""
+
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from glapi.__main__ import generate
+from glapi.classify import Api
+from glapi.encoder import encoder
+
+ROOT = Path(__file__).parents[2]
+
+SHIM_DOORS = """
+#include "capture/shim.h"
+EXPORT void spy_on_driver(void *(*find)(const char *)) { driver_load(find); }
+EXPORT void enter_context(void) { context_entered(&gl, NULL, NULL); }
+EXPORT void end_chunk(void) { stream_lock(), publish(), link_end_chunk(), stream_unlock(); }
+"""
+REPLAY_DOORS = """
+#include "renderer/replay.h"
+EXPORT void spy_on_driver(void *(*find)(const char *)) { driver_load(find); }
+"""
+
+
+def build(api: Api, folder: Path) -> None:
+    """Leaves capture/libglwall_shim.so and renderer/libglwall_replay.so in `folder`."""
+    generate(folder)
+    recorders = [
+        f"EXPORT void {plan.name}({plan.command.signature}) {{ record_{plan.name}({plan.command.arguments}); }}\n"
+        for plan in api.forwarded
+        if plan.is_own
+    ]
+    # The decoder alone is diverted, and only while a spy is set.
+    diversions = [
+        f"EXPORT __typeof__(replay_{name}) *spy_{name};\n"
+        f"#define replay_{name} (spy_{name} ? spy_{name} : replay_{name})\n"
+        for name in (plan.name for plan in api.forwarded if plan.has_replay)
+    ]
+    carried = encoder(replace(api, unsupported=[]))  # the others' wrappers take half the time to compile
+    (folder / "encoder.c").write_text("".join([carried, SHIM_DOORS, *recorders]))
+    decoder = folder / "decoder.c"
+    decoder.write_text("".join([REPLAY_DOORS, *diversions, decoder.read_text()]))
+    (folder / "generated").touch()
+    settings = [f"OUT={folder}", f"WORK={folder}", "CFLAGS=-O0 -w"]
+    keep_generated = f"--assume-old={folder}/generated"
+    subprocess.run(
+        ["make", "-sj2", "-f", "native.mk", keep_generated, *settings, "shim", "replay"], cwd=ROOT, check=True
+    )

@@ -1,0 +1,95 @@
+"""A real Stage in a process of its own, so that a crash fails one test and not the run."""
+
+import copy
+import ctypes
+import multiprocessing
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from functools import cache
+
+from PIL import Image
+
+from glwall.protocol.capabilities import Capabilities
+from glwall.renderer.native import library
+from glwall.renderer.stage import Stage
+from glwall.renderer.view import ReplayError
+from glwall.wall.geometry import NodeLayout
+
+COMPILE_STATUS = 0x8B81
+
+
+@dataclass(frozen=True)
+class Outcome:
+    error: str | None
+    notices: list[str]
+    picture: Image.Image | None
+
+
+@cache
+def _stage() -> Stage:
+    return Stage(None)
+
+
+def _capabilities() -> Capabilities:
+    return _stage().capabilities()
+
+
+def _replay(chunks: Sequence[bytes], layout: NodeLayout) -> Outcome:
+    stage, picture = copy.deepcopy(_stage()), None  # opening the driver is slow, and a stage serves one show
+    stage.begin(layout)
+    try:
+        for chunk in chunks:
+            stage.replay(0, memoryview(bytearray(chunk)), show=True)
+        stage.finish()
+        if stage.arrangement:
+            picture = Image.new("RGB", stage.arrangement.canvas)
+            for screen, pixels in stage.pictures():
+                picture.paste(Image.frombytes("RGB", screen[2:], pixels), screen[:2])
+        return Outcome(None, stage.take_notices(), picture)
+    except ReplayError as error:
+        return Outcome(str(error), stage.take_notices(), None)
+    finally:
+        stage.end_source(0)
+
+
+def _compiles(api: int, kind: int, source: bytes) -> bool:
+    _stage()
+    library.glwall_probe(api)
+    driver, status = ctypes.CDLL("libOpenGL.so.0"), ctypes.c_int()
+    shader = driver.glCreateShader(kind)
+    driver.glShaderSource(shader, 1, (ctypes.c_char_p * 1)(source), None)
+    driver.glCompileShader(shader)
+    driver.glGetShaderiv(shader, COMPILE_STATUS, ctypes.byref(status))
+    driver.glDeleteShader(shader)
+    return bool(status.value)
+
+
+class RemoteStage:
+    def __init__(self) -> None:
+        self._pool: ProcessPoolExecutor | None = None
+
+    def capabilities(self) -> Capabilities:
+        return self._ask(_capabilities)
+
+    def replay(self, *chunks: bytes, layout: NodeLayout | None = None) -> Outcome:
+        """The default wall has four views, which share one driver."""
+        return self._ask(_replay, chunks, layout or NodeLayout())
+
+    def compiles(self, api: int, kind: int, source: bytes) -> bool:
+        """Whether the driver takes the shader as it stands."""
+        return self._ask(_compiles, api, kind, source)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+        self._pool = None
+
+    def _ask(self, function: Callable, *arguments):
+        self._pool = self._pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        try:
+            return self._pool.submit(function, *arguments).result()
+        except BrokenProcessPool:
+            self.close()
+        raise AssertionError("the renderer crashed")

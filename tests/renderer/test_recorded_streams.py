@@ -1,0 +1,83 @@
+"""Streams that the real shim recorded from scenes, cut up and damaged."""
+
+import random
+import select
+from functools import cache
+
+import pytest
+
+from glwall.capture.link import NOTICE, NOTICE_CHUNK, NOTICE_FRAME, Listener, encode_settings
+from glwall.capture.preload import preloading, private_folder
+from glwall.wall.geometry import NodeLayout, Rect
+from tests.renderer.streams import split
+from tests.support.processes import running
+from tests.support.scenes import Scene
+
+SCENES = ["client_arrays_interleaved", "display_list_state", "unpack_state_textures", "frag_coord_shader"]
+SIZE = (80, 64)
+ONE_SCREEN = NodeLayout(SIZE, (Rect(0, 0, *SIZE),), (None,))
+MUTATIONS = 40
+
+
+@cache
+def recording(studio, stage, scene: str) -> list[bytes]:
+    chunks = []
+    with private_folder() as folder:
+        settings = encode_settings(
+            stage.capabilities(), cache=True, resize=None, verify=False, titles=False, preview=True
+        )
+        listener = Listener(folder / "link", settings)
+        environment = preloading(studio.desktop.environment(), folder / "link")
+        with running(studio.command(Scene(scene), SIZE, 2), env=environment):
+            assert select.select([listener.fd], [], [], 60)[0], "the scene made no context"
+            link = listener.accept()
+            while select.select([link.fd], [], [], 60)[0] and (notice := link.receive()):
+                kind, size, *_ = NOTICE.unpack_from(notice)
+                if kind in (NOTICE_CHUNK, NOTICE_FRAME):
+                    chunks.append(bytes(link.chunk(size)))
+                    link.free()
+        link.close()
+        listener.close()
+    return chunks
+
+
+def mutated(chunks: list[bytes], seed: int) -> list[bytes]:
+    """Chooses by record, so that the calls are hit as often as the long arrays."""
+    chance, records = random.Random(seed), [split(chunk) for chunk in chunks]
+    for _ in range(chance.randint(1, 3)):
+        chunk = chance.choices(records, [len(each) for each in records])[0]
+        index = chance.randrange(len(chunk))
+        damaged = bytearray(chunk[index])
+        at = 4 * chance.randrange(min(len(damaged) // 4, 12))
+        match chance.choice(["bit", "word", "drop", "repeat"]):
+            case "bit":
+                damaged[at + chance.randrange(4)] ^= 1 << chance.randrange(8)
+                chunk[index] = bytes(damaged)
+            case "word":
+                damaged[at : at + 4] = chance.choice([0, 1, -1, 2**31 - 1, -(2**31)]).to_bytes(4, "little", signed=True)
+                chunk[index] = bytes(damaged)
+            case "drop":
+                del chunk[index]
+            case "repeat":
+                chunk.insert(chance.randrange(len(chunk)), chunk[index])
+    return [b"".join(chunk) for chunk in records]
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_picture_is_the_same_wherever_chunks_end(studio, remote_stage, scene):
+    chunks = recording(studio, remote_stage, scene)
+    whole = remote_stage.replay(*chunks)
+    assert len(whole.picture.getcolors(SIZE[0] * SIZE[1])) > 1
+    assert remote_stage.replay(*(record for chunk in chunks for record in split(chunk))) == whole
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_damaged_stream_is_drawn_or_refused(studio, remote_stage, scene):
+    chunks, crashes, refusals = recording(studio, remote_stage, scene), [], 0
+    for seed in range(MUTATIONS):
+        try:
+            refusals += remote_stage.replay(*mutated(chunks, seed), layout=ONE_SCREEN).error is not None
+        except AssertionError:
+            crashes.append(seed)
+    assert crashes == []
+    assert 0 < refusals < MUTATIONS
