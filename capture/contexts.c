@@ -103,8 +103,9 @@ static GLint attachment_value(GLenum attachment, GLenum name)
     return value;
 }
 
-static void read_format(const Context *context, DrawableFormat *format)
+static void read_format(const Context *context, Surface *surface)
 {
+    DrawableFormat *format = &surface->format;
     Api api = context->client.api;
     bool modern = context->client.version >= 30;
     GLenum target = modern ? GL_DRAW_FRAMEBUFFER : GL_FRAMEBUFFER;
@@ -113,8 +114,8 @@ static void read_format(const Context *context, DrawableFormat *format)
     format->double_buffered = api == API_ES || get_integer(GL_DOUBLEBUFFER);
     format->samples = get_integer(GL_SAMPLES);
     GLenum colour = api == API_ES ? GL_BACK : format->double_buffered ? GL_BACK_LEFT : GL_FRONT_LEFT;
-    format->srgb = modern && attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
-    format->accumulates_light = format->srgb && strstr((const char *)gl.GetString(GL_VERSION), "Mesa");
+    surface->may_be_srgb = modern && attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
+    format->accumulates_light = surface->may_be_srgb && strstr((const char *)gl.GetString(GL_VERSION), "Mesa");
     format->red_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) : get_integer(GL_RED_BITS);
     format->alpha_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE) : get_integer(GL_ALPHA_BITS);
     format->depth_bits = modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);
@@ -132,12 +133,22 @@ void follow_surface(void)
     record_wallBindDrawable(context->draw->id, &context->announced);
 }
 
+// Most windows could encode sRGB and few do. Until one does, the renderers are better off with a plain one.
+void srgb_enabled(void)
+{
+    Context *context = thread.context;
+    context->uses_srgb = true;
+    if (context->draw) context->draw->format.srgb = context->draw->may_be_srgb;
+    follow_surface();
+}
+
 static void bind_surfaces(Context *context, Surface *draw, Surface *read)
 {
     bool first = draw && !context->announced.width, changed = draw != context->draw;
     context->draw = draw, context->read = read;
     if (draw && draw->measure) draw->measure(draw);
-    if (draw && !draw->format.red_bits) read_format(context, &draw->format);
+    if (draw && !draw->format.red_bits) read_format(context, draw);
+    if (draw && (context->uses_srgb || context->client.api == API_ES)) draw->format.srgb = draw->may_be_srgb;
     if (draw && read && !read->format.red_bits) { // a context accepts only drawables that are alike
         DrawableFormat own = read->format;
         read->format = draw->format;

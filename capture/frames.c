@@ -4,7 +4,11 @@
 static void present(Surface *surface, bool swap)
 {
     stream_lock();
-    if (thread.context) verify_frame(surface, swap);
+    if (thread.context && thread.context->verifies) {
+        surface_refresh(surface);
+        verify_frame(surface, swap);
+        surface->changing_size = false;
+    }
     publish();
     if (!surface->visible) surface_refresh(surface); // mapping a parent sends no event to its children
     begin_direct();

@@ -24,7 +24,8 @@ typedef struct {
 typedef struct Surface {
     GLuint id;
     uint32_t x_window;
-    bool visible, was_resized;
+    bool visible, was_resized, may_be_srgb;
+    bool changing_size; // in this frame: the driver's buffers may still have the old one
     DrawableFormat format;
     void *display;
     uintptr_t handle;
@@ -42,7 +43,7 @@ typedef struct {
     bool verifies, started, is_current, is_doomed;
     bool has_framebuffers, uses_pixel_buffers, uses_query_buffers, transfers_pixels, draws_front;
     bool in_primitive; // certainly between glBegin and glEnd
-    bool hides_preview;
+    bool hides_preview, uses_srgb;
     int counting_samples, watching_draws; // active queries and transform feedback
     GLuint list;                          // being compiled, since call number `list_start`
     uint64_t list_start;
@@ -141,6 +142,7 @@ void context_leaving(void);
 void context_entered(void *handle, Surface *draw, Surface *read);
 bool wall_offers(Api api, int version);
 void follow_surface(void);
+void srgb_enabled(void);
 
 // Profiles began with 3.2, and 3.1 has only what is core.
 static inline Api desktop_api(int version, bool core) { return version == 31 || (version > 31 && core) ? API_CORE : API_COMPATIBILITY; }

@@ -65,8 +65,10 @@ static bool read_geometry(Surface *surface)
     xcb_get_window_attributes_reply_t *attributes = XCB(get_window_attributes_reply)(connection, cookie, NULL);
     bool found = geometry && attributes;
     if (found) {
-        if (surface->format.width != geometry->width || surface->format.height != geometry->height)
+        if (surface->format.width != geometry->width || surface->format.height != geometry->height) {
             memset(surface->viewports, 0, sizeof surface->viewports);
+            surface->changing_size = surface->format.width;
+        }
         surface->format.width = geometry->width, surface->format.height = geometry->height;
         if (surface->visible && attributes->map_state != XCB_MAP_STATE_VIEWABLE) link_window_gone(surface);
         surface->visible = attributes->map_state == XCB_MAP_STATE_VIEWABLE;

@@ -88,7 +88,6 @@ void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t 
     preview_needed("copies from its window");
     if (compiling_list()) return unsupported("a copy from the window in a display list");
     if (!clip_to_window(&area, x, y, width, height)) return;
-    if (area.source.srgb && CLIENT->api != API_ES) area.source.srgb = gl.IsEnabled(GL_FRAMEBUFFER_SRGB);
     if (buffers & GL_COLOR_BUFFER_BIT && has_read_buffer()) record_wallWindowPixels(&area, read_area(&area, GL_RGBA, GL_UNSIGNED_BYTE));
     if (!(buffers & (GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT)) || !area.source.depth_bits) return;
     if (CLIENT->api == API_ES) return unsupported("a copy of the window's depth or stencil in OpenGL ES");
@@ -105,16 +104,24 @@ static void verify(int64_t x, int64_t y, int64_t width, int64_t height, bool fro
 static bool can_verify(void)
 {
     const Context *context = thread.context;
-    return context->verifies && context->read && context->read == context->draw && context->read->format.is_window && !compiling_list();
+    return context->verifies && context->read && context->read == context->draw && context->read->format.is_window &&
+           !context->read->changing_size && !compiling_list();
 }
 
 void pixels_read(GLint x, GLint y, GLsizei width, GLsizei height)
 {
     if (thread.context->hides_preview && reads_window()) preview_needed("reads its window");
     if (!can_verify() || !reads_window() || !has_read_buffer()) return;
+    // A program that reads one picture pixel by pixel has it compared whole, once, in place of the rest.
+    enum { SEPARATE_READS = 64 };
+    static __thread struct { uint64_t calls; unsigned reads; } last __attribute__((tls_model("initial-exec")));
+    last.reads = thread.calls == last.calls ? last.reads + 1 : 0;
+    if (last.reads > SEPARATE_READS) return;
+    if (last.reads == SEPARATE_READS) x = y = 0, width = height = INT32_MAX;
     stream_lock();
     verify(x, y, width, height, CLIENT->api != API_ES && is_front(get_integer(GL_READ_BUFFER)));
     publish();
+    last.calls = thread.calls;
     link_end_chunk(); // the program may well exit on what it has read
     stream_unlock();
 }

@@ -55,6 +55,7 @@ def _recorder(plan: Plan) -> str:
     arrays = [(parameter, shape) for parameter, shape in plan.arguments if isinstance(shape, shapes.OutOfLine)]
     body = [f"Array {parameter.name}_array = {_array(parameter, shape)};" for parameter, shape in arrays]
     body += [f"if ({parameter.name}_array.bytes < 0) return;" for parameter, _ in arrays]
+    body += [f"if (!{item.name}) return;" for item, shape in plan.arguments if isinstance(shape, shapes.Inline)]
     if _is_ordered(plan):
         body.append("stream_lock();")
     body += [f"put_array({parameter.name}_array);" for parameter, _ in arrays]
@@ -82,11 +83,14 @@ def _wrapper(plan: Plan) -> str:
         before, after = [*before, "before_buffer_use()"], [*after, "after_buffer_use()"]
     conditions = plan.statements("when")
     shadow = f"if (!thread.skips_draws) {call};" if plan.matches(rules.UNSEEN) else f"{call};"
-    if not (before or after or conditions or plan.has_capture or _is_ordered(plan)) and plan.fate is Fate.FORWARDED:
+    outside = plan.matches(rules.OUTSIDE_PRIMITIVES) or plan.statements("track")
+    is_special = before or after or conditions or outside or plan.has_capture or _is_ordered(plan)
+    if plan.fate is Fate.FORWARDED and not is_special:
         return function(head, [record, shadow])  # the fast path: begin_record copes with having no context
 
     keep, give = ("", "") if command.result == "void" else (f"{command.result} result = ", " result")
-    body = [f"if (UNLIKELY(!thread.context)) {{ load_driver(); {keep}{call}; return{give}; }}"]
+    passes = "!thread.context || thread.context->in_primitive" if outside else "!thread.context"
+    body = [f"if (UNLIKELY({passes})) {{ load_driver(); {keep}{call}; return{give}; }}"]
     body += [f"{statement};" for statement in before]
     if conditions:
         record = f"if ({' && '.join(conditions)}) {record}"

@@ -33,6 +33,7 @@ HIDDEN_EXTENSIONS = {
     r"AMD_pinned_memory|APPLE_client_storage": "the driver would read the program's memory unannounced",
     r"\w*EGL_image\w*|\w*EGL_stream\w*|EXT_YUV_target": "external images cannot cross a network",
     r"OES_get_program_binary|\w+_(program|shader)_binary\w*": "a binary suits only the driver that made it",
+    r"NV_texture_shader\d?": "has parameters of sizes that nothing else has",
     r"MESA_ycbcr_texture|APPLE_(ycbcr|rgb)_422|MESA_pack_invert|ANGLE_pack_reverse_row_order": "unusual pixel layout",
 }
 
@@ -84,6 +85,13 @@ USES_BUFFERS = (
     r"|(Copy|Clear)?(Named)?BufferSubData|Clear(Named)?BufferData"
 )
 
+# Commands that GL refuses between glBegin and glEnd, but that our own bookkeeping would act on. So it would on any
+# that is tracked.
+OUTSIDE_PRIMITIVES = (
+    r"Viewport|Scissor|Line(Width|Stipple)|Point(Size|Parameter\w+)|PolygonStipple|(Push|Pop)Attrib|UseProgram"
+    r"|ListBase|Bitmap|NewList|Bind(Frame)?[Bb]uffer"
+)
+
 # Commands that the shadow leaves out when there is no preview. A capture_ function for one only records it.
 UNSEEN = (
     r"(Multi)?Draw(Arrays|(Range)?Elements|TransformFeedback|Pixels)\w*|Begin|End|ArrayElement|Vertex[234]\w+"
@@ -129,8 +137,6 @@ RULES = [
     Rule(r"(Tex|Texture|Sampler|Point)Parameter\w+v|(Fog|Light|LightModel|Material|TexEnv|TexGen)[dfi]v",
          {"params": _BY_PNAME, "param": _BY_PNAME}, when="parameters_are_readable(pname, LAST)"),
     Rule(r"PatchParameterfv", {"values": _BY_PNAME}, when="parameters_are_readable(pname, values)"),
-    Rule(r"Viewport|Scissor|Line(Width|Stipple)|Point(Size|Parameter\w+)|PolygonStipple|(Push|Pop)Attrib|UseProgram"
-         r"|ListBase|Bitmap|NewList", when="!thread.context->in_primitive"),  # GL refuses them; a renderer would not
     Rule(r"EndList|CallLists?", capture_after="thread.context->in_primitive = false"),
     Rule(r"Clear(Buffer|NamedFramebuffer)(f|i|ui)v", {"value": Inline(4, "buffer == GL_COLOR ? 4 : 1")}),
     Rule(r"Clear(Named)?Buffer(Sub)?Data|ClearTex(Sub)?Image", {"data": _ONE_PIXEL}),
@@ -151,7 +157,13 @@ RULES = [
     Rule(r"PolygonStipple", {"mask": Image(("32", "32"), "GL_COLOR_INDEX", "GL_BITMAP")}),
     Rule(r"Bind(Attrib|FragData)Location\w*|SpecializeShader", {"name": Text(), "pEntryPoint": Text()}),
     Rule(r"ProgramStringARB", {"string": Elements("len", "KIND_TEXT")}),
-    Rule(r"BindProgramARB", {"program": Name("NAMES_ASSEMBLY")}, replay_after="context->unprepared = true"),
+    Rule(r"BindProgramARB", {"program": Name("NAMES_ASSEMBLY")}),
+    Rule(r"Program(String|LocalParameters?4[df]v?)(ARB|EXT)", replay_before="before_assembly_change(target)"),
+    Rule(r"(Compressed|Copy)?TexImage[123]D|TexParameter\w+", replay_before="before_texture_change(target)"),
+    Rule(r"(Bind|Delete)Textures|BindTextureUnit", replay_after="if (context->default_textures) bind_default_textures()"),
+    Rule(r"TexParameter\w+", replay_after="if (is_level(pname)) keep_one_level(bound_texture(target))"),
+    Rule(r"TextureParameter\w+", replay_after="if (is_level(pname)) keep_one_level(texture)"),
+    *(Rule(f"VertexAttribs{size}hvNV", {"v": Elements(f"{size} * (int64_t)n")}) for size in (2, 3, 4)),
     Rule(r"Delete(Program|Shader)|UseProgram|Uniform(Block|Subroutines)\w+|ShaderStorageBlockBinding",
          {"program": Scalar(), "shader": Scalar()}),
     Rule(r"BindProgramPipeline|UseProgramStages|ActiveShaderProgram", replay_after="pipeline_changed()"),
@@ -174,7 +186,8 @@ RULES = [
     Rule(r"DisableVertexAttribArray", track="client_enable(CLIENT, generic_slot(index), false)"),
     Rule(r"ClientActiveTexture", track="client_select_unit(CLIENT, texture)"),
     Rule(r"VertexAttribDivisor", track="client_divisor(CLIENT, generic_slot(index), divisor)"),
-    Rule(r"BindBuffer", track="client_bind_buffer(CLIENT, target, buffer)"),
+    Rule(r"BindBuffer", capture_after="client_bind_buffer(CLIENT, target, buffer)",
+         replay_after="buffer_binding_changed(target)"),
     Rule(r"BindVertexArray|DeleteVertexArrays|VertexArrayElementBuffer", track="client_read_bindings(CLIENT)"),
     Rule(r"InterleavedArrays|PopClientAttrib|DeleteBuffers|BindVertexBuffers?|VertexAttribBinding|VertexBindingDivisor",
          track="client_read_all(CLIENT)"),
@@ -190,7 +203,9 @@ RULES = [
     Rule(r"DeleteBuffers", capture_before="buffers_deleted(n, buffers)"),
     Rule(r"Buffer(Data|Storage)", capture_before="buffer_respecified(bound_buffer(target))"),
     Rule(r"NamedBuffer(Data|Storage)", capture_before="buffer_respecified(buffer)"),
-    Rule(r"BindBuffer", replay_after="if (target == GL_PIXEL_UNPACK_BUFFER) hold_unpack_buffer(buffer)"),
+    Rule(r"(Push|Pop)ClientAttrib|DeleteBuffers", replay_before="lend_unpack_buffer(GL_PIXEL_UNPACK_BUFFER)",
+         replay_after="hold_unpack_buffer()"),
+    Rule(r"CopyBufferSubData", capture_before="buffers_used(1, &(GLuint){bound_buffer(readTarget)})"),
     Rule(r"Buffer((Sub)?Data|Storage)|ClearBuffer(Sub)?Data", replay_before="lend_unpack_buffer(target)",
          replay_after="take_back_unpack_buffer(target)"),
     Rule(r"CopyBufferSubData", replay_before="lend_unpack_buffer(readTarget), lend_unpack_buffer(writeTarget)",
@@ -212,6 +227,7 @@ RULES = [
     Rule(r"EndTransformFeedback", capture_after="preview_watch(GL_TRANSFORM_FEEDBACK, -1)"),
     Rule(r"BindBuffers?(Base|Range)", capture_after="preview_bound(target)"),
     Rule(r"BindImageTextures?", capture_after="preview_bound(GL_IMAGE_BINDING_NAME)"),
+    Rule(r"Enable", capture_before="if (cap == GL_FRAMEBUFFER_SRGB) srgb_enabled()"),
     Rule(r"Viewport", capture_before="viewport_requested(width, height)"),
     Rule(r"DrawBuffer", capture_before="draw_buffers_chosen(1, &buf)"),
     Rule(r"DrawBuffers|NamedFramebufferDrawBuffers", capture_before="draw_buffers_chosen(n, bufs)"),

@@ -242,5 +242,6 @@ void replay_glPopAttrib(void)
         if (top->mask & fields[i].groups)
             memcpy((char *)&context->anchored + fields[i].offset, (char *)&top->anchored + fields[i].offset, fields[i].bytes);
     gl.PopAttrib();
+    if (top->mask & GL_TEXTURE_BIT) bind_default_textures();
     if (memcmp(&top->target, &context->target, sizeof top->target) || may_narrow()) apply_anchored(top->mask);
 }

@@ -6,6 +6,7 @@ static void use(Context *next)
     context = replayer->current = next;
     if (next == &no_context) return;
     egl_use(next->egl);
+    if (next->default_textures != next->group->default_texture_count) bind_default_textures();
     target_changed(); // another context may have resized the surface, or adjusted a shared program
 }
 
@@ -56,6 +57,7 @@ static void free_group(Group *group)
         if (((Context *)entry->value)->group == group) reject("a share group is destroyed while in use");
     enter_root();
     free_lists(group);
+    free_default_objects(group);
     for (Space space = 0; space < NAMES_FRAMEBUFFER; space++) free_names(space, &group->names[space]);
     leave_root();
     free(group);

@@ -28,6 +28,19 @@ static void point_at(ArrayFormat format, const void *data)
     }
 }
 
+// GL wants the address of vertex 0, and keeps it after the draw. Mesa's null driver even writes there, so it must not
+// lie among records or in memory that is soon freed.
+static const char *from_vertex_zero(int slot, const char *data, Span span, int element)
+{
+    enum { FARTHEST_COPY = 256 << 20 };
+    static Buffer copies[SLOT_COUNT];
+    int64_t skipped = span.first * element;
+    if (skipped < 0 || skipped > FARTHEST_COPY || (!skipped && (uintptr_t)data - (uintptr_t)replayer->cache < CACHE_BYTES)) return data - skipped;
+    char *copy = buffer_reuse(&copies[slot], skipped + span.count * element);
+    memcpy(copy + skipped, data, span.count * element);
+    return copy;
+}
+
 // Returns the slots that were supplied.
 static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices, Array formats)
 {
@@ -41,7 +54,7 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
         if (!format_is_valid(format) || !client_has_slot(client, format.slot)) reject("an array has the format 0x%x", format.word);
         Span own = array_span(&client->arrays[format.slot], draw, span);
         int element = element_bytes(format);
-        point_at(format, (const char *)take_exactly(bytes_of(own.count, element), false) - own.first * element);
+        point_at(format, from_vertex_zero(format.slot, take_exactly(bytes_of(own.count, element), false), own, element));
         supplied |= SLOT_BIT(format.slot);
     }
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, client->array_buffer);
@@ -58,7 +71,8 @@ static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t c
     for (const DrawRange *range = ranges; range < ranges + count; range++) {
         if (range->count < 0 || (!type && (range->start < 0 || range->start > INT32_MAX))) reject("a range is negative");
         if (type && !CLIENT->element_buffer && (range->start < 0 || range->start > indices.bytes - range->count * each))
-            reject("indices are neither in the stream nor in a bound buffer");
+            reject("%d indices at offset %lld are neither in the %lld bytes sent nor in a bound buffer", range->count,
+                   (long long)range->start, (long long)indices.bytes);
     }
     uint64_t supplied = formats.bytes ? supply_arrays(draw, ranges, count, indices.data, formats) : 0;
     if (client_slots(CLIENT) & ~supplied) reject("an enabled array is neither in the stream nor in a buffer");

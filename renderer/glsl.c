@@ -18,15 +18,34 @@ typedef struct {
     bool in_directive, after_hash;
 } Scanner;
 
-typedef enum { SAMPLER_UNKNOWN, SAMPLER_OTHER, SAMPLER_2D, SAMPLER_2D_MULTISAMPLE } Sampler;
+typedef enum { SAMPLER_UNKNOWN, SAMPLER_EITHER, SAMPLER_OTHER, SAMPLER_2D, SAMPLER_2D_MULTISAMPLE } Sampler;
 
 typedef struct {
-    bool frag_coord, upper_left, integer_centres, texels, point_size, moves_vertices;
+    bool frag_coord, texels, point_size, moves_vertices;
+    bool from_start[3]; // of `switches`
 } Needs;
+
+// Words that change what a macro of ours must do. Where one stands in a branch of #if, the macro is changed on the
+// spot, so that the driver's own preprocessor decides.
+static const struct {
+    const char *word, *macro, *without, *with;
+} switches[] = {
+    {"origin_upper_left", "glwall_map", "glwall_window", "glwall_window_down"},
+    {"pixel_center_integer", "glwall_half", "0.0", "0.5"},
+    {"gl_PointSize", "glwall_scale_point", "", "gl_PointSize *= glwall_point.x;"},
+};
 
 static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
 static bool is(Token token, const char *text) { return token.length == strlen(text) && !memcmp(token.start, text, token.length); }
 static bool starts(Token token, const char *text) { return token.length >= strlen(text) && !memcmp(token.start, text, strlen(text)); }
+
+static bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+static const char *past_continuation(const char *at, const char *end)
+{
+    at += 1 + (end - at > 1 && at[1] == '\r');
+    return at + (at < end && *at == '\n');
+}
 
 static bool next_token(Scanner *scanner, Token *token)
 {
@@ -36,12 +55,11 @@ static bool next_token(Scanner *scanner, Token *token)
             const char *close = memmem(at + 2, end - at - 2, "*/", 2);
             at = close ? close + 2 : end;
         } else if (end - at > 1 && at[0] == '/' && at[1] == '/') {
-            while (at < end && *at != '\n') at++;
+            while (at < end && !ends_line(*at)) at = *at == '\\' ? past_continuation(at, end) : at + 1;
         } else if (*at == '\\') {
-            at += 1 + (end - at > 1 && at[1] == '\r');
-            at += at < end && *at == '\n';
+            at = past_continuation(at, end);
         } else if (isspace((unsigned char)*at) || !*at) {
-            if (*at++ == '\n') scanner->in_directive = scanner->after_hash = false;
+            if (ends_line(*at++)) scanner->in_directive = scanner->after_hash = false;
         } else {
             break;
         }
@@ -85,14 +103,21 @@ static Sampler first_argument(Scanner scanner, const Map *samplers)
     return found;
 }
 
+static void declare_sampler(Map *samplers, Token name, Sampler type, bool is_certain)
+{
+    Sampler earlier = map_get(samplers, hash_word(name));
+    map_set(samplers, hash_word(name), !is_certain && earlier && earlier != type ? SAMPLER_EITHER : type);
+}
+
 static Needs survey(Scanner scanner, int stage, bool narrows, ShaderFacts *facts)
 {
     Needs needs = {0};
     bool fragment = stage == STAGE_FRAGMENT, ends_vertices = false;
+    int conditions = 0;
     for (Token token; next_token(&scanner, &token);) {
+        if (token.starts_directive) conditions += starts(token, "if") - is(token, "endif");
+        for (size_t i = 0; i < COUNT(switches); i++) needs.from_start[i] |= is(token, switches[i].word) && (token.in_directive || !conditions);
         needs.frag_coord |= fragment && is(token, "gl_FragCoord");
-        needs.upper_left |= is(token, "origin_upper_left");
-        needs.integer_centres |= is(token, "pixel_center_integer");
         needs.texels |= counts_texels(token);
         needs.point_size |= is(token, "gl_PointSize");
         ends_vertices |= stage == STAGE_GEOMETRY ? is(token, "EmitVertex") : is(token, "main");
@@ -113,13 +138,19 @@ static void add_staged(Buffer *out, const char *format, int stage)
     add(out, text);
 }
 
+static void set_switch(Buffer *out, size_t i, bool on)
+{
+    char text[256];
+    snprintf(text, sizeof text, "\n#undef %s\n#define %s %s\n", switches[i].macro, switches[i].macro, on ? switches[i].with : switches[i].without);
+    add(out, text);
+}
+
 static void declare(Buffer *out, Needs needs, int stage)
 {
     add(out, "\n#ifndef glwall_vec4\n#ifdef GL_ES\n#define glwall_vec4 highp vec4\n#else\n#define glwall_vec4 vec4\n#endif\n");
+    for (size_t i = 0; i < COUNT(switches); i++) set_switch(out, i, needs.from_start[i]);
     if (stage == STAGE_FRAGMENT) {
-        add(out, needs.upper_left ? "#define glwall_map glwall_window_down\n" : "#define glwall_map glwall_window\n");
-        add(out, needs.integer_centres ? "#define glwall_half 0.5\n" : "#define glwall_half 0.0\n");
-        add(out, "uniform glwall_vec4 glwall_map;\n"
+        add(out, "uniform glwall_vec4 glwall_window, glwall_window_down;\n"
                  "#define glwall_xy ((gl_FragCoord.xy + glwall_half) * glwall_map.xy + glwall_map.zw)\n"
                  "#define glwall_gl_FragCoord vec4(glwall_xy - glwall_half, gl_FragCoord.zw)\n");
     }
@@ -136,10 +167,10 @@ static void declare(Buffer *out, Needs needs, int stage)
                  "#define glwall_ms_texelFetch(s, p, index) texelFetch(s, glwall_at(textureSize(s), p), index)\n"
                  "#define glwall_ms_textureSize(s) glwall_size(textureSize(s))\n");
     }
-    if (needs.point_size) add_staged(out, "uniform glwall_vec4 glwall_point%d;\n", stage);
+    if (needs.point_size) add_staged(out, "uniform glwall_vec4 glwall_point%d;\n#define glwall_point glwall_point%d\n", stage);
     if (needs.moves_vertices) add_staged(out, "uniform glwall_vec4 glwall_clip%d;\n", stage);
     add(out, "#define glwall_finish");
-    if (needs.point_size) add_staged(out, " gl_PointSize *= glwall_point%d.x;", stage);
+    if (needs.point_size) add(out, " glwall_scale_point");
     if (needs.moves_vertices) add_staged(out, " gl_Position.xy = gl_Position.xy * glwall_clip%d.xy + gl_Position.w * glwall_clip%d.zw;", stage);
     add(out, "\n#define glwall_EmitVertex() do { glwall_finish EmitVertex(); } while (false)\n#endif\n");
 }
@@ -148,18 +179,27 @@ static void declare(Buffer *out, Needs needs, int stage)
 // guard, before the first code of every branch that starts outside any function.
 typedef struct {
     int braces, conditions, braces_at[DEEPEST_CONDITION];
-    bool due, between_statements;
+    bool due, between_statements, never[DEEPEST_CONDITION]; // the last: the branch is that of #if 0
 } Place;
+
+static void follow_directive(Place *place, Token token, Scanner rest)
+{
+    int open = place->conditions;
+    Token next;
+    if (starts(token, "if") && place->conditions++ < DEEPEST_CONDITION)
+        place->braces_at[open] = place->braces, place->never[open] = next_token(&rest, &next) && is(next, "0");
+    if (open <= 0 || !(starts(token, "el") || is(token, "endif"))) return;
+    if (open <= DEEPEST_CONDITION && (starts(token, "el") || place->never[open - 1])) {
+        place->braces = place->braces_at[open - 1];
+        place->between_statements |= place->never[open - 1];
+        place->never[open - 1] = false;
+    }
+    place->conditions -= is(token, "endif");
+    place->due = true;
+}
 
 static bool declares_before(Place *place, Token token)
 {
-    if (token.starts_directive) {
-        int open = place->conditions;
-        if (starts(token, "if") && place->conditions++ < DEEPEST_CONDITION) place->braces_at[open] = place->braces;
-        if (starts(token, "el") && open > 0 && open <= DEEPEST_CONDITION) place->braces = place->braces_at[open - 1];
-        if (is(token, "endif") && open > 0) place->conditions--;
-        place->due |= starts(token, "el") || is(token, "endif");
-    }
     if (token.in_directive) return false;
     bool now = place->due && !place->braces && place->between_statements && is_word(*token.start);
     place->due &= !now;
@@ -180,23 +220,28 @@ ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool nar
     Place place = {.due = true, .between_statements = true};
     Sampler declaring = SAMPLER_UNKNOWN;
     bool declared_for_good = false;
+    int parentheses = 0;
     const char *copied = source;
     for (Token token, previous = {"", 0, false, false}; next_token(&scanner, &token); previous = token) {
         buffer_append(out, copied, token.start - copied);
         copied = token.start;
+        if (token.starts_directive) follow_directive(&place, token, scanner);
+        parentheses += token.in_directive ? 0 : is(token, "(") - is(token, ")");
         if (declares_before(&place, token) && !declared_for_good) {
             declare(out, needs, stage);
             declared_for_good = !place.conditions;
         }
         if (sampler_type(token)) declaring = sampler_type(token);
-        else if (declaring && is_word(*token.start) && (sampler_type(previous) || is(previous, ","))) map_set(&samplers, hash_word(token), declaring);
+        else if (declaring && is_word(*token.start) && (sampler_type(previous) || is(previous, ","))) declare_sampler(&samplers, token, declaring, parentheses || !place.conditions);
         else if (is(token, ";") || is(token, ")") || is(token, "#") || (is_word(*token.start) && !is(previous, "["))) declaring = SAMPLER_UNKNOWN;
 
+        for (size_t i = 0; i < COUNT(switches); i++)
+            if (!needs.from_start[i] && is(token, switches[i].word)) set_switch(out, i, true);
         if (is(token, "gl_FragCoord") && stage == STAGE_FRAGMENT && !is(previous, "vec4") && !is(previous, "invariant")) add(out, "glwall_");
         if (wraps_main ? is(token, "main") : finishes && is(token, "EmitVertex")) add(out, "glwall_");
         if (counts_texels(token) && !is(previous, "define") && !is(previous, "defined") && !starts(previous, "if")) {
             Sampler sampler = first_argument(scanner, &samplers);
-            facts.fetches_blindly |= sampler == SAMPLER_UNKNOWN;
+            facts.fetches_blindly |= sampler <= SAMPLER_EITHER;
             if (sampler >= SAMPLER_2D) add(out, sampler == SAMPLER_2D ? "glwall_" : "glwall_ms_");
         }
     }

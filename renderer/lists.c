@@ -91,7 +91,8 @@ void compile_record(const uint32_t *record)
     if (listing == LIST_MATRIX) listing = may_narrow() ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_CAPABILITY) listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_DEFERRED) return defer(list, record);
-    if (listing == LIST_IMMEDIATE || (listing == LIST_UNLISTED && list->executes && !list->in_primitive)) catch_up(list);
+    bool reads_state = listing == LIST_UNLISTED || opcode == OP_wallDraw || opcode == OP_wallMultiDraw;
+    if (listing == LIST_IMMEDIATE || (reads_state && list->executes && !list->in_primitive)) catch_up(list);
     if (listing == LIST_NATIVE || listing == LIST_DRAW) {
         if (!list->open.native) {
             list->open = (Step){.native = gl.GenLists(1), .bytes = sizeof(Step)};

@@ -125,6 +125,18 @@ void keep_sizes(GLsizei count, const GLuint *textures)
     for (GLsizei i = 0; textures && i < count; i++) keep_size(NAMES_TEXTURE, textures[i]);
 }
 
+// Immutable storage is complete whatever its range of levels, and so must be what stands in for it.
+void keep_one_level(GLuint texture)
+{
+    const Image *image = find_image(NAMES_TEXTURE, texture);
+    if (!image || !image->immutable || image->samples) return;
+    GLuint bound = bound_texture(GL_TEXTURE_2D);
+    gl.BindTexture(GL_TEXTURE_2D, texture);
+    gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 0);
+    gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
+    gl.BindTexture(GL_TEXTURE_2D, bound);
+}
+
 static void shrink_all(void)
 {
     for (int space = 0; space < 2; space++)

@@ -13,7 +13,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MAX_VIEWPORTS = 16, ATTRIB_DEPTH = 16, MAX_PENDING = SLOT_COUNT + 8, SPARE_IMAGES = 6 };
+enum { MAX_VIEWPORTS = 16, ATTRIB_DEPTH = 16, MAX_PENDING = SLOT_COUNT + 8, SPARE_IMAGES = 6, DEFAULT_TEXTURES = 7 };
 
 // Spaces from NAMES_FRAMEBUFFER on belong to one context; the others to its share group.
 typedef enum {
@@ -73,6 +73,8 @@ typedef struct Program {
 typedef struct {
     Map names[NAMES_FRAMEBUFFER]; // for programs, the values are Program pointers
     Map lists;
+    GLuint default_textures[DEFAULT_TEXTURES], default_programs[2];
+    int default_texture_count;
 } Group;
 
 typedef struct List List;
@@ -94,7 +96,7 @@ typedef struct {
     GLdouble projection[16];
     Anchored anchored;
     struct { GLbitfield mask; Target target; Anchored anchored; } pushed[ATTRIB_DEPTH];
-    int push_depth;
+    int push_depth, default_textures; // the latter: how many of its group's it has bound
 } Context;
 
 typedef struct {
@@ -158,6 +160,7 @@ extern const char *const opcode_names[OP_COUNT];
 void reject(const char *format, ...) __attribute__((noreturn, cold, format(printf, 1, 2)));
 void notice(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
 #define NOTICE_ONCE(...) ({ static bool said_; if (!said_) said_ = true, notice(__VA_ARGS__); })
+bool ends_chunk(void);
 void *allocate(size_t bytes);
 void push_array(const void *data, int64_t bytes);
 const char *take_text(void);
@@ -207,6 +210,12 @@ static inline GLuint translate(Space space, GLuint name)
     uintptr_t found = map_get(names_in(space), name);
     return !found ? translate_unknown(space, name) : space == NAMES_PROGRAM ? ((Program *)found)->name : found;
 }
+
+// default_objects.c
+void bind_default_textures(void);
+void before_texture_change(GLenum target);
+void before_assembly_change(GLenum target);
+void free_default_objects(Group *group);
 
 // programs.c
 void pipeline_changed(void);
@@ -304,6 +313,7 @@ GLuint bound_texture(GLenum target);
 void forget_image(Space space, GLuint name);
 void keep_size(Space space, GLuint name);
 void keep_sizes(GLsizei count, const GLuint *textures);
+void keep_one_level(GLuint texture);
 void keep_all_sizes(void);
 void begin_bound_write(GLenum target);
 GLuint begin_write(GLuint texture);
@@ -315,10 +325,20 @@ bool may_enlarge(int width, int height);
 // draws.c
 bool draws_from_buffers(bool indirect);
 
+// rewritten.c
+void buffer_binding_changed(GLenum target);
+
 // Pixels always arrive in memory, so the unpack buffer is bound only for the commands that fill it.
 static inline void lend_unpack_buffer(GLenum target) { if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, context->unpack_buffer); }
 static inline void take_back_unpack_buffer(GLenum target) { if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, 0); }
-static inline void hold_unpack_buffer(GLuint buffer) { context->unpack_buffer = buffer, gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0); }
+static inline void hold_unpack_buffer(void)
+{
+    context->unpack_buffer = get_integer(GL_PIXEL_UNPACK_BUFFER_BINDING);
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
+
+static inline bool is_level(GLenum name) { return name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL; }
 
 // views.c
 void read_surface(Surface *surface, bool front, Box box, void *rgba);

@@ -13,7 +13,7 @@ Context *context;
 Context no_context = {.compiling = (List *)&no_context};
 
 static jmp_buf escape;
-static const uint32_t *current_record;
+static const uint32_t *current_record, *chunk_end;
 static char reason[512];
 
 void reject(const char *format, ...)
@@ -36,6 +36,8 @@ void notice(const char *format, ...)
     va_end(arguments);
     replayer->view->host.notice(text);
 }
+
+bool ends_chunk(void) { return current_record + RECORD_WORDS(*current_record) == chunk_end; }
 
 void out_of_memory(void) { reject("the node is out of memory"); }
 
@@ -166,7 +168,7 @@ const char *glwall_replay(Replayer *self, const void *records, size_t bytes, boo
     self->shows = show;
     if (bytes % 4 || bytes > MAX_CHUNK_BYTES) reject("a chunk of %zu bytes", bytes);
     if (context != &no_context) egl_use(context->egl);
-    run(records, (const uint32_t *)records + bytes / 4);
+    run(records, chunk_end = (const uint32_t *)records + bytes / 4);
     detach_pending(records, bytes);
     return NULL;
 }

@@ -42,7 +42,7 @@ class Stage:
         return self._capabilities
 
     def begin(self, layout: NodeLayout) -> None:
-        side = library.glwall_longest_side()
+        side = library.glwall_longest_side() - 1  # a view may grow by a pixel
         if any(max(screen[2:]) > side for screen in layout.screens):
             raise StageError(f"a screen is longer than the {side} pixels that its driver can draw")
         self._layout = layout

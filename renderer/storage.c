@@ -39,8 +39,8 @@ static bool stored_mutably(GLuint texture, GLsizei levels, GLenum internal_forma
     bool is_2d = bound_texture(GL_TEXTURE_2D) == texture;
     if (is_2d) {
         gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, width, height, 0, remakeable[i].format, remakeable[i].type, NULL);
-        gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 0);
         note_image(NAMES_TEXTURE, texture, GL_TEXTURE_2D, internal_format, remakeable[i].format, remakeable[i].type, width, height, 0, true);
+        keep_one_level(texture);
     }
     gl.BindTexture(GL_TEXTURE_2D, bound);
     return is_2d;

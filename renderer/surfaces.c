@@ -82,6 +82,21 @@ static void reshape(Surface *surface, const DrawableFormat *format)
     leave_root();
 }
 
+// The program has begun to encode sRGB, perhaps in the middle of a frame.
+static void recode(Surface *surface, const DrawableFormat *format)
+{
+    GLuint *buffers[] = {&surface->back, &surface->front};
+    surface->format = *format;
+    surface->edition = ++editions;
+    enter_root();
+    for (size_t i = 0; i < COUNT(buffers) && *buffers[i]; i++) {
+        GLuint old = *buffers[i];
+        copy_buffer(old, *buffers[i] = make_buffer(surface, colour_format(format)), surface->target.size);
+        gl.DeleteRenderbuffers(1, &old);
+    }
+    leave_root();
+}
+
 void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
 {
     DrawableFormat format = *given;
@@ -89,7 +104,10 @@ void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
     if (format.width > LARGEST_WINDOW || format.height > LARGEST_WINDOW) reject("a window of %d x %d pixels", format.width, format.height);
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     if (!surface) map_set(&replayer->surfaces, id, (uintptr_t)(surface = allocate(sizeof *surface)));
-    if (memcmp(&surface->format, &format, sizeof format)) reshape(surface, &format);
+    DrawableFormat recoded = surface->format;
+    recoded.srgb = format.srgb;
+    if (memcmp(&recoded, &format, sizeof format)) reshape(surface, &format);
+    else if (surface->format.srgb != format.srgb) recode(surface, &format);
     context->surface = surface;
     target_changed();
 }
@@ -135,7 +153,7 @@ void replay_wallPresent(GLuint id, GLboolean swap)
         view->shown = surface->format;
     }
     if (swap && surface->front) copy_buffer(surface->back, surface->front, surface->target.size);
-    // The root stays current for showing the picture: a frame ends its chunk, and the next one switches back.
+    if (!ends_chunk()) leave_root(); // else it stays current for showing the picture
 }
 
 // The attachment that stands for one of the window's buffers. An unknown name stays an error.

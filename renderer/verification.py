@@ -12,6 +12,10 @@ from glwall.wall.geometry import Rect, Size
 TOLERANCE = 8  # of 255, in any channel
 ALLOWED_SHARE = 0.001  # of the pixels compared
 
+# A tile's other origin rounds positions differently, so that ties between texels or pixels can fall the other way.
+# Such a pixel has a colour from next to it in the other picture. A whole picture out of place would too, hence a cap.
+TIES_SHARE = 0.01
+
 # At another resolution, edges, lines and texture detail fall differently, so only gross faults can be told.
 SCALED_TOLERANCE = 32
 SCALED_ALLOWED_SHARE = 0.02
@@ -65,15 +69,26 @@ def _compare(sample: Sample) -> tuple[int, Image.Image, Size] | None:
         return None
     box = (left, top, right, bottom)
     if sample.picture[2:] == sample.window:
-        difference = ImageChops.difference(sample.drawn, sample.expected.crop(box))
-        return _count_over(difference, TOLERANCE), sample.drawn, (left, top)
+        return _count_wrong(sample.drawn, sample.expected.crop(box)), sample.drawn, (left, top)
 
     x0, y0, x1, y1 = (min(max((box[i] - edges[i % 2]) * scale[i], 0), sample.drawn.size[i % 2]) for i in range(4))
     drawn = sample.drawn.resize((right - left, bottom - top), Image.Resampling.BOX, (x0, y0, x1, y1))
     reach = math.ceil(1 / min(scale))  # one pixel of the coarser picture
-    lowest, highest = (_spread(sample.expected, box, reach, pick) for pick in (ImageChops.darker, ImageChops.lighter))
-    outside = ImageChops.lighter(ImageChops.subtract(lowest, drawn), ImageChops.subtract(drawn, highest))
-    return _count_over(outside, SCALED_TOLERANCE), drawn, (left, top)
+    return _count_over(_beyond(drawn, sample.expected, box, reach), SCALED_TOLERANCE), drawn, (left, top)
+
+
+def _count_wrong(drawn: Image.Image, expected: Image.Image) -> int:
+    differing = _count_over(ImageChops.difference(drawn, expected), TOLERANCE)
+    if not ALLOWED_SHARE < differing / (drawn.width * drawn.height) <= TIES_SHARE:
+        return differing
+    box = (0, 0, *drawn.size)
+    return _count_over(ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), TOLERANCE)
+
+
+def _beyond(picture: Image.Image, other: Image.Image, box: tuple[int, int, int, int], reach: int) -> Image.Image:
+    """How far each pixel lies outside the range of those within `reach` of it in `box` of the other picture."""
+    lowest, highest = (_spread(other, box, reach, pick) for pick in (ImageChops.darker, ImageChops.lighter))
+    return ImageChops.lighter(ImageChops.subtract(lowest, picture), ImageChops.subtract(picture, highest))
 
 
 def _spread(

@@ -89,7 +89,11 @@ class View:
     def _surface(self, arrangement: Arrangement) -> Rect:
         """What is drawn: the part of the view that the window covers, or one pixel of the view if there is none."""
         box = bounding_box(arrangement.screens[index] for index in self.screens)
-        return overlap(box, arrangement.picture) or box._replace(width=1, height=1)
+        picture = arrangement.picture
+        box = overlap(box, picture) or box._replace(width=1, height=1)
+        # Derivatives come from pairs of pixels, which must be the pairs that they are in the whole window.
+        left, below = (box.x - picture.x) % 2, (box.bottom - picture.y) % 2
+        return Rect(box.x - left, box.y, box.width + left, box.height + below)
 
     def _place(self, width: int, height: int, placement: Any) -> None:
         arrangement = self._layout.arrange((width, height))

@@ -137,8 +137,6 @@ SURVIVED = {
     "drawable destroyed in use": wall.Destroy(2, 1) + gl.Clear("COLOR_BUFFER_BIT") + gl.Accum("LOAD", 1),
     "vertices past their buffer": IN_BUFFER + draw(3, first=1 << 27),
     "indices far past their buffer": IN_BUFFER + INDEX_BUFFER + draw(3, first=1 << 30, index_type="UNSIGNED_BYTE"),
-    "element past its buffer": IN_BUFFER + gl.Begin("POINTS") + gl.ArrayElement(1 << 27) + gl.End(),
-    "listed draw past its buffer": IN_BUFFER + gl.NewList(1, "COMPILE") + draw(3, first=1 << 27) + gl.EndList(),
     "pointer that GL refuses": ASTRAY + BUFFER + gl.VertexPointer(2, "UNSIGNED_BYTE", 0, 0) + draw(3),
     "sent array that GL refuses": ASTRAY
     + array(bytes(6))

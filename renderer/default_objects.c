@@ -1,0 +1,72 @@
+// Texture 0 and assembly program 0 are objects too, and cannot be translated. All our contexts share them, so they
+// stay untouched: a program that changes one gets a stand-in of its own, bound wherever 0 would be.
+#include "renderer/replay.h"
+
+enum { UNITS_SEARCHED = 32 };
+
+static const GLenum targets[DEFAULT_TEXTURES][2] = {
+    {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D}, {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D}, {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP}, {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
+    {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY}, {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
+};
+
+static int target_number(GLenum target)
+{
+    int number = 0;
+    if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z) target = GL_TEXTURE_CUBE_MAP;
+    while (number < DEFAULT_TEXTURES && targets[number][0] != target) number++;
+    return number;
+}
+
+void bind_default_textures(void)
+{
+    const GLuint *defaults = context->group->default_textures;
+    context->default_textures = context->group->default_texture_count;
+    if (!context->default_textures) return;
+    GLenum active = get_integer(GL_ACTIVE_TEXTURE);
+    for (GLint unit = MIN(get_integer(GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS), UNITS_SEARCHED); unit-- > 0;) {
+        gl.ActiveTexture(GL_TEXTURE0 + unit);
+        for (int i = 0; i < DEFAULT_TEXTURES; i++)
+            if (defaults[i] && !get_integer(targets[i][1])) gl.BindTexture(targets[i][0], defaults[i]);
+    }
+    gl.ActiveTexture(active);
+}
+
+void before_texture_change(GLenum target)
+{
+    int number = target_number(target);
+    if (number == DEFAULT_TEXTURES || get_integer(targets[number][1])) return;
+    GLuint *texture = &context->group->default_textures[number];
+    if (!*texture) gl.GenTextures(1, texture), context->group->default_texture_count++;
+    gl.BindTexture(targets[number][0], *texture);
+    bind_default_textures();
+}
+
+void replay_glBindTexture(GLenum target, GLuint texture)
+{
+    if (!texture && context->default_textures && target_number(target) < DEFAULT_TEXTURES)
+        texture = context->group->default_textures[target_number(target)];
+    gl.BindTexture(target, texture);
+}
+
+void replay_glBindProgramARB(GLenum target, GLuint program)
+{
+    GLuint *own = &context->group->default_programs[target == GL_FRAGMENT_PROGRAM_ARB];
+    if (!program && !*own) gl.GenProgramsARB(1, own);
+    gl.BindProgramARB(target, program ? program : *own);
+    context->unprepared = true;
+}
+
+void before_assembly_change(GLenum target)
+{
+    GLint bound = 1;
+    gl.GetProgramivARB(target, GL_PROGRAM_BINDING_ARB, &bound);
+    if (!bound) replay_glBindProgramARB(target, 0);
+}
+
+void free_default_objects(Group *group)
+{
+    for (int i = 0; i < DEFAULT_TEXTURES; i++) forget_image(NAMES_TEXTURE, group->default_textures[i]);
+    gl.DeleteTextures(DEFAULT_TEXTURES, group->default_textures);
+    if (group->default_programs[0] || group->default_programs[1]) gl.DeleteProgramsARB(2, group->default_programs);
+}
