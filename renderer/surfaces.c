@@ -19,17 +19,44 @@ GLenum depth_format(const DrawableFormat *format)
            : format->depth_bits ? GL_DEPTH_COMPONENT16 : 0;
 }
 
-// In the root context. New buffers are cleared, so that every node starts from the same pixels.
-static GLuint make_buffer(const Surface *surface, GLenum format)
+static void copy_buffer(GLuint from, GLuint to, const int size[2])
 {
-    GLuint name;
-    if (!format) return 0;
+    root_attach(GL_READ_FRAMEBUFFER, from);
+    root_attach(GL_DRAW_FRAMEBUFFER, to);
+    gl.BlitFramebuffer(0, 0, size[0], size[1], 0, 0, size[0], size[1], GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+static GLuint allocate_buffer(const Surface *surface, GLenum format)
+{
+    GLuint name, bound = get_integer(GL_RENDERBUFFER_BINDING);
     gl.GetError();
     gl.GenRenderbuffers(1, &name);
     gl.BindRenderbuffer(GL_RENDERBUFFER, name);
     gl.RenderbufferStorageMultisample(GL_RENDERBUFFER, MIN(surface->format.samples, limits.samples), format,
                                       surface->target.size[0], surface->target.size[1]);
     if (gl.GetError() == GL_OUT_OF_MEMORY) reject("the driver has no memory for %d x %d pixels", surface->target.size[0], surface->target.size[1]);
+    gl.BindRenderbuffer(GL_RENDERBUFFER, bound);
+    return name;
+}
+
+// Mesa may go on encoding sRGB, whatever is enabled, in a buffer that another context made or drew in. So the
+// program's context makes it, and the root, which is left current, only copies to it.
+static GLuint recoded(const Surface *surface, GLuint old)
+{
+    leave_root();
+    GLuint name = allocate_buffer(surface, colour_format(&surface->format));
+    enter_root();
+    copy_buffer(old, name, surface->target.size);
+    gl.DeleteRenderbuffers(1, &old);
+    return name;
+}
+
+// In the root context. New buffers are cleared, so that every node starts from the same pixels.
+static GLuint make_buffer(const Surface *surface, GLenum format)
+{
+    if (format == GL_SRGB8_ALPHA8) return recoded(surface, make_buffer(surface, GL_RGBA8));
+    if (!format) return 0;
+    GLuint name = allocate_buffer(surface, format);
     root_attach(GL_DRAW_FRAMEBUFFER, 0);
     attach_image(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, 0, name);
     gl.ClearDepth(0);
@@ -55,13 +82,6 @@ void free_surface(Surface *surface)
     free(surface);
 }
 
-static void copy_buffer(GLuint from, GLuint to, const int size[2])
-{
-    root_attach(GL_READ_FRAMEBUFFER, from);
-    root_attach(GL_DRAW_FRAMEBUFFER, to);
-    gl.BlitFramebuffer(0, 0, size[0], size[1], 0, 0, size[0], size[1], GL_COLOR_BUFFER_BIT, GL_NEAREST);
-}
-
 GLuint colour_buffer(Surface *surface, bool front) { return front && surface->front ? surface->front : surface->back; }
 
 // Pbuffers and pixmaps are never shown, and the shadow supplies what is read from them, so one pixel serves.
@@ -85,15 +105,10 @@ static void reshape(Surface *surface, const DrawableFormat *format)
 // The program has begun to encode sRGB, perhaps in the middle of a frame.
 static void recode(Surface *surface, const DrawableFormat *format)
 {
-    GLuint *buffers[] = {&surface->back, &surface->front};
     surface->format = *format;
     surface->edition = ++editions;
-    enter_root();
-    for (size_t i = 0; i < COUNT(buffers) && *buffers[i]; i++) {
-        GLuint old = *buffers[i];
-        copy_buffer(old, *buffers[i] = make_buffer(surface, colour_format(format)), surface->target.size);
-        gl.DeleteRenderbuffers(1, &old);
-    }
+    surface->back = recoded(surface, surface->back);
+    if (surface->front) surface->front = recoded(surface, surface->front);
     leave_root();
 }
 
@@ -104,9 +119,9 @@ void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
     if (format.width > LARGEST_WINDOW || format.height > LARGEST_WINDOW) reject("a window of %d x %d pixels", format.width, format.height);
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     if (!surface) map_set(&replayer->surfaces, id, (uintptr_t)(surface = allocate(sizeof *surface)));
-    DrawableFormat recoded = surface->format;
-    recoded.srgb = format.srgb;
-    if (memcmp(&recoded, &format, sizeof format)) reshape(surface, &format);
+    DrawableFormat alike = surface->format;
+    alike.srgb = format.srgb;
+    if (memcmp(&alike, &format, sizeof format)) reshape(surface, &format);
     else if (surface->format.srgb != format.srgb) recode(surface, &format);
     context->surface = surface;
     target_changed();

@@ -13,11 +13,11 @@ TOLERANCE = 8  # of 255, in any channel
 ALLOWED_SHARE = 0.001  # of the pixels compared
 
 # A tile's other origin rounds positions differently, so that ties between texels or pixels can fall the other way.
-# Such a pixel has a colour from next to it in the other picture. A whole picture out of place would too, hence a cap.
+# Such a pixel has a colour like those next to it in the other picture. A whole picture out of place would too, hence a cap.
 TIES_SHARE = 0.01
 
 # At another resolution, edges, lines and texture detail fall differently, so only gross faults can be told.
-SCALED_TOLERANCE = 32
+LOOSE_TOLERANCE = 32
 SCALED_ALLOWED_SHARE = 0.02
 
 
@@ -74,7 +74,7 @@ def _compare(sample: Sample) -> tuple[int, Image.Image, Size] | None:
     x0, y0, x1, y1 = (min(max((box[i] - edges[i % 2]) * scale[i], 0), sample.drawn.size[i % 2]) for i in range(4))
     drawn = sample.drawn.resize((right - left, bottom - top), Image.Resampling.BOX, (x0, y0, x1, y1))
     reach = math.ceil(1 / min(scale))  # one pixel of the coarser picture
-    return _count_over(_beyond(drawn, sample.expected, box, reach), SCALED_TOLERANCE), drawn, (left, top)
+    return _count_over(_beyond(drawn, sample.expected, box, reach), LOOSE_TOLERANCE), drawn, (left, top)
 
 
 def _count_wrong(drawn: Image.Image, expected: Image.Image) -> int:
@@ -82,7 +82,7 @@ def _count_wrong(drawn: Image.Image, expected: Image.Image) -> int:
     if not ALLOWED_SHARE < differing / (drawn.width * drawn.height) <= TIES_SHARE:
         return differing
     box = (0, 0, *drawn.size)
-    return _count_over(ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), TOLERANCE)
+    return _count_over(ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), LOOSE_TOLERANCE)
 
 
 def _beyond(picture: Image.Image, other: Image.Image, box: tuple[int, int, int, int], reach: int) -> Image.Image:
