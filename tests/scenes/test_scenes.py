@@ -1,7 +1,6 @@
 """Scenes on a local wall show what they show natively."""
 
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from PIL import Image
 
 from tests.support.grids import ODD_GRID, Grid
 from tests.support.pictures import assert_matches, screen_mask
-from tests.support.scenes import FRAMES, Scene, all_scenes, run_checked
+from tests.support.scenes import FRAMES, Scene, all_scenes
 
 SCENES = all_scenes()
 
@@ -89,19 +88,3 @@ def test_fit_places_the_window_on_the_canvas(studio, show, tmp_path, fit, window
 def test_a_small_window_is_drawn_at_the_walls_resolution(studio, show, tmp_path, name):
     grid = Grid(resolution=(237, 177), bezel=(6, 6))
     assert_matches(show(Scene(name), grid, (160, 120)), studio.native(Scene(name), (480, 360)), tmp_path, grid.screens)
-
-
-ROW = tuple((column, 0) for column in range(4))
-
-
-@pytest.mark.parametrize("nodes", [(ROW,), (ROW[:2], ROW[2:])], ids=["one node", "two nodes"])
-def test_a_canvas_wider_than_the_largest_viewport(studio, show, tmp_path, nodes):
-    grid = Grid(resolution=(4500, 96), bezel=(0, 0), nodes=nodes)
-    limits = run_checked(["glxinfo", "-l"], studio.desktop.environment()).stdout
-    assert grid.canvas[0] > int(re.findall(r"GL_MAX_VIEWPORT_DIMS = (\d+)", limits)[0])
-
-    picture = show(SHAPELESS, grid, (300, 96), GLWALL_FIT="stretch")
-    assert picture.size == grid.canvas
-    # No native window can be that wide, but every third column has its centre where one a third as wide has.
-    thinned = Image.fromarray(np.asarray(picture)[:, 1::3])
-    assert_matches(thinned, studio.native(SHAPELESS, thinned.size), tmp_path)

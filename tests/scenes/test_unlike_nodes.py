@@ -1,0 +1,75 @@
+"""Real daemons whose drivers differ from the head node's, and from each other, show one picture."""
+
+import re
+
+import pytest
+
+from tests.support.grids import ODD_GRID
+from tests.support.pictures import assert_matches
+from tests.support.scenes import GLWALL, Scene, load_picture, run_checked
+
+SOFTPIPE = {"GALLIUM_DRIVER": "softpipe"}
+HIDDEN = "GL_ARB_texture_mirror_clamp_to_edge"
+OLDER = {"MESA_GL_VERSION_OVERRIDE": "3.1COMPAT", "MESA_EXTENSION_OVERRIDE": f"-{HIDDEN}"}
+# Softpipe has all that the scene with blocks uses, but stops at 3.3 for want of other things.
+NEWER_SOFTPIPE = SOFTPIPE | {"MESA_GL_VERSION_OVERRIDE": "4.5COMPAT", "MESA_GLSL_VERSION_OVERRIDE": "450"}
+
+
+@pytest.fixture
+def wall_of(studio, lan, spawn, tmp_path):
+    """wall_of(*drivers) starts a daemon with each environment, and returns a function that runs a program on them."""
+
+    def start(*drivers):
+        network, wall = lan(len(ODD_GRID.nodes)), ODD_GRID.write(tmp_path)
+        environment = studio.desktop.environment(GLWALL_KEY_FILE=str(tmp_path / "key"))
+        run_checked([str(GLWALL), "keygen"], environment)
+        for host, driver in enumerate(drivers, 1):
+            render = network.command(host, GLWALL, "render", "--wall", wall, "--node", f"node{host}", "--headless")
+            spawn(render, env=environment | driver)
+        return lambda *words: run_checked(network.command(0, GLWALL, "run", "--wall", wall, *words), environment)
+
+    return start
+
+
+def picture_of(scene, run, studio, folder):
+    result = run("--screenshot", folder / "wall.png", "--", *studio.command(scene, ODD_GRID.canvas))
+    assert "unsupported" not in result.stderr
+    return load_picture(folder / "wall.png")
+
+
+def test_names_and_locations_are_translated(studio, wall_of, tmp_path):
+    run = wall_of({}, SOFTPIPE, OLDER)
+    softpipes_part, own = ODD_GRID.box(*ODD_GRID.nodes[1]), tmp_path / "softpipe.ppm"
+    for scene in map(Scene, ["display_list_textures", "arb_shader_objects", "frag_coord_shader"]):
+        # The two drivers filter slanted textures differently, so each is the reference for its own screens.
+        run_checked([*studio.command(scene, ODD_GRID.canvas), str(own)], studio.desktop.environment(**SOFTPIPE))
+        expected = studio.native(scene, ODD_GRID.canvas)
+        expected.paste(load_picture(own).crop(softpipes_part), softpipes_part)
+        assert_matches(picture_of(scene, run, studio, tmp_path), expected, tmp_path, ODD_GRID.screens)
+
+
+def test_core_contexts_and_blocks_are_translated(studio, wall_of, tmp_path):
+    run = wall_of({}, NEWER_SOFTPIPE, {})
+    for scene in map(Scene, ["core_vao_shader", "uniform_storage_blocks"]):
+        expected = studio.native(scene, ODD_GRID.canvas)
+        assert_matches(picture_of(scene, run, studio, tmp_path), expected, tmp_path, ODD_GRID.screens)
+
+
+def version(report):
+    return re.findall(r"^OpenGL version string: (\d\.\d)", report, re.MULTILINE)[0]
+
+
+def limit(report, name):
+    return int(re.findall(rf"\b{name} = (\d+)", report)[-1])
+
+
+def test_the_program_is_told_what_every_node_can_do(desktop, wall_of):
+    glxinfo = ["glxinfo", "-l"]
+    native, softpipe = (run_checked(glxinfo, desktop.environment(**driver)).stdout for driver in ({}, SOFTPIPE))
+    on_wall = wall_of({}, SOFTPIPE, OLDER)("--", *glxinfo).stdout
+
+    assert version(native) > version(softpipe) > version(on_wall) == "3.1"
+    assert HIDDEN in native and HIDDEN in softpipe and HIDDEN not in on_wall
+    names = ["GL_MAX_TEXTURE_SIZE", "GL_MAX_3D_TEXTURE_SIZE", "GL_MAX_ARRAY_TEXTURE_LAYERS", "GL_MAX_SAMPLES"]
+    lowest = [min(limit(native, name), limit(softpipe, name)) for name in names]
+    assert [limit(on_wall, name) for name in names] == lowest != [limit(native, name) for name in names]
