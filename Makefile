@@ -1,8 +1,10 @@
-# make        installs what development needs, and builds
-# make demo   shows glxgears on a local wall; with no display, saves a picture of it
-# make lint   checks style and types
-# make test   all checks and tests; the tests make network namespaces, so they need root
-# make bench  measures speed, bytes and memory, as root, and updates docs/performance.md; BENCH="targets" picks suites
+# make            installs what development needs, and builds
+# make demo       shows glxgears on a local wall; with no display, saves a picture of it
+# make lint       checks style and types
+# make test       the checks, and the tests that CI runs; the tests make network namespaces, so they need root
+# make test-full  also every real program, piglit case and scaled scene, and the build for aarch64
+# make coverage   updates docs/coverage.md
+# make bench      measures speed, bytes and memory, as root, and updates docs/performance.md; BENCH="targets" picks suites
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO_PICTURE := build/demo.png
@@ -16,6 +18,12 @@ DEMO_PACKAGES := mesa-utils $(if $(DISPLAY),,xauth xvfb)
 LZO_PACKAGES := liblzo2-dev
 TEST_PACKAGES := ethtool git iproute2 libegl-dev libgl-dev libgles-dev libglu1-mesa libglx-dev libopengl-dev \
 	mesa-utils nftables procps x11-utils xauth xdotool xvfb
+# PyOpenGL finds GLUT only by the name that libglut-dev gives it.
+PROGRAM_PACKAGES := gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 gource libglut-dev neverball piglit python3-gi \
+	python3-opengl python3-pyglfw python3-pyqt5 python3-pyqt6 python3-sdl2 qt6-qpa-plugins
+CROSS_PACKAGES := $(if $(filter aarch64,$(shell uname -m)),,gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+FULL_PACKAGES := apitrace extremetuxracer glmark2-es2-x11 mpv openarena openscenegraph pymol python3-vtk9 stellarium \
+	supertuxkart xscreensaver-gl $(CROSS_PACKAGES)
 BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -53,8 +61,14 @@ lint: .venv/.development
 	@mkdir -p build/typed/glwall && ln -sfn $(addprefix ../../../,$(SOURCE_FOLDERS)) build/typed/glwall
 	MYPYPATH=build/typed $(BIN)/mypy --follow-imports=silent -p glwall -p glapi -p bench -m setup
 
-test: all lint
+test: all lint | program-packages
 	$(BIN)/pytest $(PYTEST_FLAGS)
+
+test-full: all lint | program-packages full-packages
+	$(BIN)/pytest -m '' $(PYTEST_FLAGS)
+
+coverage: all
+	cp build/native/coverage.md docs/coverage.md
 
 bench: all | bench-packages
 	$(BIN)/python -m bench $(BENCH) report
@@ -67,6 +81,12 @@ product-packages:
 
 demo-packages:
 	$(call install_packages,$(DEMO_PACKAGES))
+
+program-packages:
+	$(call install_packages,$(PROGRAM_PACKAGES))
+
+full-packages:
+	$(call install_packages,$(FULL_PACKAGES))
 
 bench-packages:
 	$(call install_packages,$(BENCH_PACKAGES))
@@ -85,5 +105,6 @@ development-packages:
 	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo]'
 	@touch $@ .venv/.product
 
-.PHONY: all demo lint test bench clean product-packages bench-packages demo-packages development-packages
+.PHONY: all demo lint test test-full coverage bench clean
+.PHONY: product-packages demo-packages program-packages full-packages bench-packages development-packages
 .NOTPARALLEL:

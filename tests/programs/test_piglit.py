@@ -1,0 +1,57 @@
+"""Piglit's tests pass under glwall, and whatever they read from the window is what the renderers drew too."""
+
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.support.network import isolated
+from tests.support.scenes import GLWALL
+
+PIGLIT = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"), "piglit")
+LISTS = sorted(Path(__file__).with_name("piglit").glob("*.txt"))
+LINES = [line for path in LISTS for line in path.read_text().splitlines()]
+SAMPLE = LINES[::15]
+MISMATCH = 70
+
+KNOWN_FAILURES = {
+    "linestipple": "a stipple's dash ends one pixel apart on a tile",
+    "ext_direct_state_access-compressedmultiteximage": "skips, as EXT_direct_state_access is hidden",
+    "ati_fragment_shader-render-precedence": "skips, as ATI_fragment_shader is hidden",
+    "ext_external_objects-memory-object-api-errors": "skips, as EXT_memory_object is hidden",
+}
+
+
+def case(line):
+    marks = [] if line in SAMPLE else [pytest.mark.full]
+    if cause := KNOWN_FAILURES.get(line.split()[0]):
+        marks.append(pytest.mark.xfail(reason=cause, raises=AssertionError, strict=True))
+    return pytest.param(line, id=line.replace(" -auto", ""), marks=marks)
+
+
+@pytest.fixture
+def verify(desktop, tmp_path):
+    def run(line, *prefix, **variables):
+        binary, *arguments = line.split()
+        command = isolated(GLWALL, "run", "--headless", "--", *prefix, PIGLIT / "bin" / binary, *arguments)
+        environment = desktop.environment(
+            GLWALL_VERIFY="on", PIGLIT_PLATFORM="glx", PIGLIT_SOURCE_DIR=str(PIGLIT), **variables
+        )
+        options = {"cwd": tmp_path, "capture_output": True, "text": True, "errors": "replace", "timeout": 120}
+        return subprocess.run(command, env=environment, check=False, **options)
+
+    return run
+
+
+@pytest.mark.parametrize("line", [case(line) for line in LINES])
+def test_piglit_passes_under_verification(verify, line):
+    result = verify(line)
+    assert result.returncode == 0, result.stdout[-1000:] + result.stderr[-2000:]
+    assert '"result": "pass"' in result.stdout
+
+
+def test_a_pass_depends_on_the_renderers(verify):
+    """The renderers alone inherit the variable that stops llvmpipe from drawing."""
+    result = verify("gl-1.0-scissor-copypixels -auto", "env", "-u", "LP_NO_RAST", LP_NO_RAST="1")
+    assert result.returncode == MISMATCH, result.stderr
