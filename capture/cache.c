@@ -18,12 +18,18 @@ static Entry (*table)[2]; // a bucket is one cache line
 static Hash (*hash_of)(const void *data, size_t bytes);
 static uint64_t head, kept_in_call;
 
+static struct {
+    const void *data;
+    Hash hash;
+} foreseen[SLOT_COUNT + 1];
+static size_t foreseen_count, foreseen_used;
+
 void cache_open(void)
 {
     if (table) munmap(table, BUCKETS * sizeof *table); // inherited through fork
     table = NULL, head = 0;
-    hash_of = library_function("libxxhash.so.0", "XXH3_128bits_dispatch"); // chooses its SIMD at run time
-    if (!hash_of) hash_of = library_function("libxxhash.so.0", "XXH3_128bits");
+    // Not the _dispatch form: it would choose AVX-512, which hashes twice as fast and slows the whole program down.
+    hash_of = library_function("libxxhash.so.0", "XXH3_128bits");
     if (!hash_of) return unsupported("the array cache, as libxxhash.so.0 is not installed on the head node");
     void *memory = mmap(NULL, BUCKETS * sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return;
@@ -31,14 +37,26 @@ void cache_open(void)
     table = memory;
 }
 
-void cache_end_call(void) { kept_in_call = 0; }
+void cache_end_call(void) { kept_in_call = foreseen_count = foreseen_used = 0; }
+
+static bool is_cacheable(Array array) { return table && array.bytes >= CACHE_SMALLEST && array.bytes <= CACHE_LARGEST; }
+
+// A bucket is rarely in the processor's cache. Hashing all of a call's arrays first lets the waits overlap.
+void cache_foresee(Array array)
+{
+    if (!is_cacheable(array) || foreseen_count == COUNT(foreseen)) return;
+    Hash hash = hash_of(array.data, array.bytes);
+    __builtin_prefetch(table[hash.low % BUCKETS], 1);
+    foreseen[foreseen_count].data = array.data, foreseen[foreseen_count++].hash = hash;
+}
 
 // A plain hit is at most half a lap old and one call adds at most a quarter, so the arrays of one call never
 // overwrite each other, even with the space that is skipped at the arena's end.
 CacheVerdict cache_find(Array array, uint32_t *position)
 {
-    if (!table || array.bytes > CACHE_LARGEST) return CACHE_PASS;
-    Hash hash = hash_of(array.data, array.bytes);
+    if (!is_cacheable(array)) return CACHE_PASS;
+    bool is_foreseen = foreseen_used < foreseen_count && foreseen[foreseen_used].data == array.data;
+    Hash hash = is_foreseen ? foreseen[foreseen_used++].hash : hash_of(array.data, array.bytes);
     Entry *bucket = table[hash.low % BUCKETS], *entry = &bucket[bucket[1].position < bucket[0].position || !bucket[1].bytes];
     CacheVerdict verdict = CACHE_KEEP;
     for (Entry *known = bucket; known < bucket + 2; known++) {

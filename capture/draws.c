@@ -12,6 +12,9 @@ static ALWAYS_INLINE void copy_each(char *to, const char *from, size_t count, si
 
 static void gather(char *to, const char *from, size_t count, size_t element, size_t stride)
 {
+    if (element == 12 && stride >= 16 && count) { // one move each: the next element overwrites the excess
+        for (; count > 1; count--, to += 12, from += stride) memcpy(to, from, 16);
+    }
     switch (element) {
     case 4: return copy_each(to, from, count, 4, stride);
     case 8: return copy_each(to, from, count, 8, stride);
@@ -21,21 +24,20 @@ static void gather(char *to, const char *from, size_t count, size_t element, siz
     }
 }
 
-static void put_vertices(int slot, const ClientArray *array, Span span)
+// Uses `room` only if the array is not already tight and whole.
+static Array tight_vertices(int slot, const ClientArray *array, Span span, char *room)
 {
     const char *data = array->pointer + span.first * array->stride;
     size_t bytes = span.count * array->element, extent = (span.count - 1) * array->stride + array->element;
     size_t readable = readable_bytes(data, extent);
     if (array->stride != array->element || readable < extent) {
-        size_t count = readable < array->element ? 0 : (readable - array->element) / array->stride + 1;
-        char *packed = buffer_reuse(&thread.context->gathered, bytes);
-        if (!packed) return;
-        gather(packed, data, count, array->element, array->stride);
-        memset(packed + count * array->element, 0, bytes - count * array->element);
-        data = packed;
+        size_t count = readable == extent ? (size_t)span.count : readable < array->element ? 0 : (readable - array->element) / array->stride + 1;
+        gather(room, data, count, array->element, array->stride);
+        if (readable < extent) memset(room + count * array->element, 0, bytes - count * array->element);
+        data = room;
     }
     int kind = slot < SLOT_TEXCOORD ? fixed_kinds[slot] : slot < SLOT_GENERIC ? KIND_TEXCOORD : KIND_ATTRIBUTE;
-    put_array((Array){data, bytes, kind, array->element, array->element / array->format.components});
+    return (Array){data, bytes, kind, array->element, array->element / array->format.components};
 }
 
 VECTORISED static void narrow(uint16_t *restrict to, const char *restrict from, size_t count)
@@ -82,13 +84,24 @@ static void record_draw(Draw draw, DrawRange *ranges, size_t count)
         draw.index_type = GL_UNSIGNED_SHORT;
     }
     uint32_t formats[SLOT_COUNT], arrays = 0;
+    Array vertices[SLOT_COUNT];
+    int64_t total = 0;
+    EACH_SLOT(slot, slots) {
+        int64_t bytes = bytes_of(array_span(&client->arrays[slot], &draw, span).count, client->arrays[slot].element);
+        if (bytes < 0) return unsupported("a client array of more than 4 GiB");
+        total += bytes;
+    }
+    char *room = slots ? buffer_reuse(&thread.context->gathered, total) : NULL;
+    if (slots && !room) return;
+    stream_lock();
     EACH_SLOT(slot, slots) {
         const ClientArray *array = &client->arrays[slot];
-        if (bytes_of(array_span(array, &draw, span).count, array->element) < 0) return unsupported("a client array of more than 4 GiB");
+        cache_foresee(vertices[arrays] = tight_vertices(slot, array, array_span(array, &draw, span), room));
+        if (vertices[arrays].data == room) room += vertices[arrays].bytes;
         formats[arrays++] = array->format.word;
     }
-    stream_lock();
-    EACH_SLOT(slot, slots) put_vertices(slot, &client->arrays[slot], array_span(&client->arrays[slot], &draw, span));
+    if (count == 1) cache_foresee(indices);
+    for (uint32_t i = 0; i < arrays; i++) put_array(vertices[i]);
     Array format_array = own_array(formats, arrays * sizeof *formats, KIND_PLAIN);
     if (count == 1) record_wallDraw(&draw, ranges, indices, format_array);
     else record_wallMultiDraw(&draw, own_array(ranges, count * sizeof *ranges, KIND_PLAIN), indices, format_array);

@@ -102,6 +102,7 @@ static inline Array own_array(const void *data, size_t bytes, int kind) { return
 typedef enum { CACHE_HIT, CACHE_RENEW, CACHE_KEEP, CACHE_PASS } CacheVerdict;
 void cache_open(void);
 void cache_end_call(void);
+void cache_foresee(Array array); // in the order in which they will be put
 CacheVerdict cache_find(Array array, uint32_t *position);
 
 // link.c: all but the last three need the lock.

@@ -181,7 +181,7 @@ void put_array(Array array)
 {
     Reference reference = {.bytes = array.bytes};
     // Direct records overtake staged ones, so they stay out of the cache, whose order both ends must agree on.
-    CacheVerdict verdict = array.bytes < CACHE_SMALLEST || direct.on ? CACHE_PASS : cache_find(array, &reference.position);
+    CacheVerdict verdict = direct.on ? CACHE_PASS : cache_find(array, &reference.position);
     if (verdict == CACHE_HIT || verdict == CACHE_RENEW) {
         enum { REFERENCE_WORDS = 1 + WORDS(sizeof reference) };
         uint32_t *at = stage(REFERENCE_WORDS);

@@ -66,8 +66,9 @@ static void set_array(Client *client, int slot, GLint size, GLenum type, int rea
     bool bgra = size == GL_BGRA;
     ArrayFormat format = {{.type = type, .slot = slot, .components = bgra ? 4 : size, .bgra = bgra, .reading = reading}};
     ClientArray *array = &client->arrays[slot];
-    uint32_t element = element_bytes(format);
-    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || !format_is_valid(format)) return;
+    bool same = format.word == array->format.word && array->element;
+    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || (!same && !format_is_valid(format))) return;
+    uint32_t element = same ? array->element : (uint32_t)element_bytes(format);
     *array = (ClientArray){pointer, format, element, stride ? (uint32_t)stride : element, array->divisor};
     client->buffered = buffered ? client->buffered | SLOT_BIT(slot) : client->buffered & ~SLOT_BIT(slot);
 }

@@ -1,7 +1,6 @@
 """Chooses a compressor for each kind of data, by trying the candidates now and then."""
 
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from glwall.protocol.codecs import Compressor, Method
@@ -10,11 +9,20 @@ from glwall.protocol.delta_library import Bytes
 ASSUMED_BYTES_PER_SECOND = 125e6  # until the link has been measured
 CPU_SECONDS_PER_WIRE_BYTE = 5e-9  # to seal, send, receive and open it
 # A second on the link counts for more than a second of CPU: it delays every node, and loss makes it longer.
-LINK_WEIGHT = 12
+LINK_WEIGHT = 5
 BOUND_LINK_WEIGHT = 48  # while frames wait for the link, the CPU is idle anyway
 BINDING_WAIT = 0.3e-3  # seconds a frame
-DECOMPRESSION_SHARE = 0.4  # of the time to compress
 LEAST_SAVING = 0.03  # of the bytes, below which compressing is not worth any time
+
+# Seconds to compress and decompress, for each use and for each byte, on a 2 GHz Xeon. Timing the trials instead
+# would make a show's traffic depend on whatever else the head node is doing.
+CPU_SECONDS = {
+    Method.NARROW: (10e-6, 1.8e-9),
+    Method.LZ4: (10e-6, 3e-9),
+    Method.LZO: (10e-6, 5e-9),
+    Method.ZSTD: (35e-6, 8e-9),
+    Method.ZLIB: (35e-6, 30e-9),
+}
 
 TRIAL_BYTES = 64 << 10
 MOST_USES_BETWEEN_TRIALS = 128
@@ -42,8 +50,8 @@ class LinkPrice:
 class _Record:
     """How the candidates have done on one kind of data."""
 
+    size: int
     ratios: dict[Method, float] = field(default_factory=dict)
-    seconds_per_byte: dict[Method, float] = field(default_factory=dict)
     best: Method | None = None
     interval: int = 1
     uses_left: int = 0
@@ -52,14 +60,14 @@ class _Record:
     def cheapest(self, price: float) -> Method:
         costs = {Method.STORED: price * (1 - LEAST_SAVING)}
         for method, ratio in self.ratios.items():
-            costs[method] = price * ratio + self.seconds_per_byte[method] * (1 + DECOMPRESSION_SHARE)
+            each_use, each_byte = CPU_SECONDS[method]
+            costs[method] = price * ratio + each_byte + each_use / self.size
         return min(costs, key=costs.__getitem__)
 
 
 class CodecChooser:
-    def __init__(self, candidates: Mapping[Method, Compressor], clock: Callable[[], float] = time.thread_time) -> None:
+    def __init__(self, candidates: Mapping[Method, Compressor]) -> None:
         self._candidates = candidates
-        self._clock = clock
         self._records: dict[tuple[int, int], _Record] = {}
         self._price = 1.0  # so high that only size counts
 
@@ -74,7 +82,7 @@ class CodecChooser:
         size = len(data)
         # Set-up time weighs more on short data, so sizes are kept apart too.
         key = kind, size.bit_length() // 2
-        record = self._records.get(key) or self._records.setdefault(key, _Record())
+        record = self._records.get(key) or self._records.setdefault(key, _Record(size))
         record.uses_left -= 1
         record.bytes_left -= size
         tried = self._try_all(record, data) if record.uses_left <= 0 or record.bytes_left <= 0 else {}
@@ -92,13 +100,10 @@ class CodecChooser:
         sample = data[start : start + TRIAL_BYTES]
         results = {}
         for method, compressor in self._candidates.items():
-            began = self._clock()
             results[method] = compressor.compress(sample)
-            seconds, ratio = (self._clock() - began) / len(sample), len(results[method]) / len(sample)
+            ratio = len(results[method]) / len(sample)
             record.ratios[method] = (record.ratios.get(method, ratio) + ratio) / 2
-            # A cold cache only ever slows a trial, so a faster one is believed at once.
-            before = record.seconds_per_byte.get(method, seconds)
-            record.seconds_per_byte[method] = min(seconds, before + (seconds - before) / 4)
+        record.size = (record.size + len(data)) // 2
 
         best = record.cheapest(self._price)
         record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if best is record.best else 1

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 
 _PERIOD_SECONDS = 0.1
-_BOUND_SHARE = 0.25
+_BOUND_SHARE = 0.25  # less waiting than this comes as easily from a busy CPU
+_FORGOTTEN_RATE = 125e6
+_RECOVERY = 1.1  # a period: a link that no longer binds may be faster than it seemed
 
 
 class LinkGauge:
     """If the pipeline is full while even the busiest node has nothing to do, the frames are in the network."""
 
     def __init__(self, now: float) -> None:
-        self.bytes_per_second: float | None = None  # unknown until the link has been the limit
+        self.bytes_per_second: float | None = None  # known only while the link is, or lately was, the limit
         self._waiting_share = 0.0
         self._period_began = self._last_report = now
         self._bytes = 0
@@ -38,8 +40,11 @@ class LinkGauge:
         rate = self._bytes / elapsed
         if self._waiting_share > _BOUND_SHARE and rate:
             self.bytes_per_second = (rate + (self.bytes_per_second or rate)) / 2
-        elif self.bytes_per_second is not None:
-            self.bytes_per_second = max(rate, self.bytes_per_second)
+        else:
+            self._waiting_share = 0.0
+            if self.bytes_per_second is not None:
+                recovered = max(rate, self.bytes_per_second * _RECOVERY)
+                self.bytes_per_second = recovered if recovered < _FORGOTTEN_RATE else None
         self._period_began, self._bytes, self._full_seconds, self._idle_before = now, 0, 0.0, idle_seconds
 
     def take_wait(self, now: float) -> float:

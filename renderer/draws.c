@@ -32,13 +32,14 @@ static void point_at(ArrayFormat format, const void *data)
 // lie among records or in memory that is soon freed.
 static const char *from_vertex_zero(int slot, const char *data, Span span, int element)
 {
-    enum { FARTHEST_COPY = 256 << 20 };
-    static Buffer copies[SLOT_COUNT];
-    int64_t skipped = span.first * element;
-    if (skipped < 0 || skipped > FARTHEST_COPY || (!skipped && (uintptr_t)data - (uintptr_t)replayer->cache < CACHE_BYTES)) return data - skipped;
-    char *copy = buffer_reuse(&copies[slot], skipped + span.count * element);
-    memcpy(copy + skipped, data, span.count * element);
-    return copy;
+    enum { ROOM = 256 << 20 }; // address space; only what is used takes memory
+    static char *copies[SLOT_COUNT];
+    int64_t skipped = span.first * element, bytes = span.count * element;
+    if (skipped < 0 || skipped + bytes > ROOM || (!skipped && (uintptr_t)data - (uintptr_t)replayer->cache < CACHE_BYTES)) return data - skipped;
+    if (!copies[slot]) copies[slot] = reserve(ROOM);
+    if (!copies[slot]) out_of_memory();
+    memcpy(copies[slot] + skipped, data, bytes);
+    return copies[slot];
 }
 
 // Returns the slots that were supplied.
@@ -51,9 +52,11 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, 0);
     for (size_t i = formats.bytes / 4; i-- > 0;) {
         ArrayFormat format = {.word = ((const uint32_t *)formats.data)[i]};
-        if (!format_is_valid(format) || !client_has_slot(client, format.slot)) reject("an array has the format 0x%x", format.word);
+        bool is_known = format.slot < SLOT_COUNT && client->arrays[format.slot].format.word == format.word && format.word;
+        if ((!is_known && !format_is_valid(format)) || !client_has_slot(client, format.slot)) reject("an array has the format 0x%x", format.word);
+        client->arrays[format.slot].format = format, client->arrays[format.slot].element = element_bytes(format);
         Span own = array_span(&client->arrays[format.slot], draw, span);
-        int element = element_bytes(format);
+        int element = client->arrays[format.slot].element;
         point_at(format, from_vertex_zero(format.slot, take_exactly(bytes_of(own.count, element), false), own, element));
         supplied |= SLOT_BIT(format.slot);
     }

@@ -161,6 +161,7 @@ void reject(const char *format, ...) __attribute__((noreturn, cold, format(print
 void notice(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
 #define NOTICE_ONCE(...) ({ static bool said_; if (!said_) said_ = true, notice(__VA_ARGS__); })
 bool ends_chunk(void);
+void *reserve(size_t bytes);
 void *allocate(size_t bytes);
 void push_array(const void *data, int64_t bytes);
 const char *take_text(void);

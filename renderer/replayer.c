@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { CACHE_SLACK = 4096 }; // drivers read arrays in whole vectors
+enum { SLACK = 4096 }; // drivers read arrays in whole vectors
 
 Replayer *replayer;
 Context *context;
@@ -46,6 +46,12 @@ void *allocate(size_t bytes)
     void *memory = calloc(1, MAX(bytes, 1));
     if (!memory) out_of_memory();
     return memory;
+}
+
+void *reserve(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes + SLACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
 }
 
 void push_array(const void *data, int64_t bytes)
@@ -176,8 +182,8 @@ const char *glwall_replay(Replayer *self, const void *records, size_t bytes, boo
 Replayer *glwall_replayer(View *view)
 {
     Replayer *self = calloc(1, sizeof *self);
-    char *cache = mmap(NULL, CACHE_BYTES + CACHE_SLACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (!self || cache == MAP_FAILED) return free(self), NULL;
+    char *cache = reserve(CACHE_BYTES);
+    if (!self || !cache) return free(self), NULL;
     madvise(cache + (4 << 20), CACHE_BYTES - (4 << 20), MADV_HUGEPAGE); // a small program stays small
     *self = (Replayer){.view = view, .current = &no_context, .cache = cache, .sharp_limit = 1};
     return self;
@@ -190,6 +196,6 @@ void glwall_free_replayer(Replayer *self)
     free_contexts();
     release_owned();
     buffer_free(&self->parts), buffer_free(&self->owned), buffer_free(&self->scratch);
-    munmap(self->cache, CACHE_BYTES + CACHE_SLACK);
+    munmap(self->cache, CACHE_BYTES + SLACK);
     free(self);
 }

@@ -1,4 +1,4 @@
-"""The choice of codec follows the link and the data. A made-up clock charges each codec a fixed time a byte."""
+"""The choice of codec follows the link and the data."""
 
 import random
 
@@ -15,23 +15,18 @@ RESIDUALS = memoryview(bytes(random.Random(1).choices(range(16), [2**-i + 0.01 f
 NOISE = memoryview(random.Random(2).randbytes(20_000))
 
 
-class Metered:
-    def __init__(self, method, seconds_per_byte):
-        self._compressor, self._seconds_per_byte, self.seconds = COMPRESSORS[method](), seconds_per_byte, 0
+class Counted:
+    def __init__(self, method):
+        self._compressor, self.uses = COMPRESSORS[method](), 0
 
     def compress(self, data):
-        self.seconds += len(data) * self._seconds_per_byte
+        self.uses += 1
         return self._compressor.compress(data)
 
 
-def chooser_and_clock(slowness=1):
-    costs = {Method.NARROW: 0.5e-9, Method.ZSTD: 20e-9}
-    candidates = {method: Metered(method, cost * slowness) for method, cost in costs.items()}
-
-    def clock():
-        return sum(candidate.seconds for candidate in candidates.values())
-
-    return CodecChooser(candidates, clock), clock
+def chooser_and_zstd():
+    candidates = {method: Counted(method) for method in (Method.NARROW, Method.ZSTD)}
+    return CodecChooser(candidates), candidates[Method.ZSTD]
 
 
 def price(rate, waited=0.0):
@@ -42,18 +37,16 @@ def price(rate, waited=0.0):
 
 
 @pytest.mark.parametrize(
-    ("rate", "waited", "slowness", "method"),
+    ("rate", "waited", "method"),
     [
-        (12.5e6, 0, 1, Method.ZSTD),
-        (125e6, 0, 1, Method.NARROW),
-        (125e6, 0.005, 1, Method.ZSTD),
-        (125e6, 0, 0.1, Method.ZSTD),
-        (5e9, 0, 1, Method.NARROW),
-        (5e9, 0, 20, Method.STORED),
+        (12.5e6, 0, Method.ZSTD),
+        (1.25e9, 0, Method.NARROW),
+        (125e6, 0.005, Method.ZSTD),
+        (5e9, 0, Method.NARROW),
     ],
 )
-def test_the_choice_follows_what_binds(rate, waited, slowness, method):
-    chooser, _ = chooser_and_clock(slowness)
+def test_the_choice_follows_what_binds(rate, waited, method):
+    chooser, _ = chooser_and_zstd()
     chooser.compress(0, RESIDUALS)
     chooser.compress(0, RESIDUALS)
     chooser.set_price(price(rate, waited))
@@ -61,11 +54,10 @@ def test_the_choice_follows_what_binds(rate, waited, slowness, method):
 
 
 def test_noise_is_soon_left_alone_and_a_change_is_noticed():
-    chooser, clock = chooser_and_clock()
+    chooser, zstd = chooser_and_zstd()
     assert chooser.compress(0, NOISE)[0] is Method.STORED
-    one_trial = clock()
     assert {chooser.compress(0, NOISE)[0] for _ in range(300)} == {Method.STORED}
-    assert clock() < 10 * one_trial
+    assert zstd.uses < 10
     assert chooser.compress(1, RESIDUALS)[0] is Method.ZSTD
     assert [chooser.compress(0, RESIDUALS)[0] for _ in range(MOST_USES_BETWEEN_TRIALS)][-1] is Method.ZSTD
 
