@@ -56,12 +56,13 @@ class Node:
         """Makes `pump` return when `fd` is readable too."""
         self._poller.register(fd, select.EPOLLIN)
 
-    def report_drawn(self) -> None:
-        """The oldest message is finished."""
+    def report_drawn(self, at_once: bool = True) -> None:
+        """The oldest message is finished. If not `at_once`, the head node hears of it with the next report."""
         self.receiver.drawn += 1
-        with self._speaking:
-            self.receiver.report()
-            tcp.write(self._connection, self._channel.outbox)
+        if at_once:
+            with self._speaking:
+                self.receiver.report()
+                tcp.write(self._connection, self._channel.outbox)
 
     def pump(self, block: bool) -> None:
         receiver = self.receiver

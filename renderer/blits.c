@@ -170,6 +170,8 @@ void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x
     prepare_target(); // settling the source may have resized an image that both have
     bool supplied = bind_supplied();
     if (supplied) source = PLAIN_TARGET;
+    else if (is_scaled(&source) && replayer->view->host.sharpness == SHARP_TILE && memcmp(&from, &to, sizeof to))
+        NOTICE_ONCE("a blit that moves part of an offscreen scene, with GLWALL_SHARP=tile");
     if (is_plain(&source) && is_plain(&context->target)) blit(from, to, mask, filter);
     else blit_in_steps(to_target(&source, from), to_target(&context->target, to), mask, filter);
     restore_framebuffers();

@@ -4,7 +4,6 @@
 #include "window_system.h"
 
 #include <dlfcn.h>
-#include <malloc.h>
 #include <stdio.h>
 
 typedef int32_t EGLint;
@@ -128,9 +127,6 @@ static const char *failure(const char *what)
 
 const char *glwall_open(void *x_display, const unsigned long *windows, int count)
 {
-    // Drivers free and allocate megabytes in every frame. Left to itself, malloc would fault them all in afresh.
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
     void *library = dlopen("libEGL.so.1", RTLD_NOW);
     if (!library) return "libEGL.so.1 is not installed";
     egl.GetProcAddress = dlsym(library, "eglGetProcAddress");

@@ -40,6 +40,7 @@ static void run_steps(const List *list, size_t from)
         replayer->pending_count = 0;
         for (int i = 0; i < step->arrays; i++, array += 8 + padded(*(const int64_t *)array)) push_array(array + 8, *(const int64_t *)array);
         opcodes[RECORD_OPCODE(*record)].decode(record + 1);
+        replayer->pending_count = 0;
     }
     depth--;
 }

@@ -156,13 +156,16 @@ static bool choose_scale(const Surface *window, int samples)
 {
     const Target *wall = &window->target;
     double width = wall->program_size[0] * wall->scale[0], height = wall->program_size[1] * wall->scale[1];
-    double fits = fmin(limits.side / fmax(width, height), sqrt(MOST_SAMPLES / (width * height * MAX(samples, 1))));
-    double share = replayer->sharp_limit = fmin(replayer->sharp_limit, fits);
-    Target sharp = {.size = {nearest(width * share), nearest(height * share)}, .program_size = {wall->program_size[0], wall->program_size[1]}};
+    bool too_long = fmax(width, height) > limits.side;
+    width = fmin(width, limits.side), height = fmin(height, limits.side);
+    double share = replayer->sharp_limit = fmin(replayer->sharp_limit, sqrt(MOST_SAMPLES / (width * height * MAX(samples, 1))));
+    Target sharp = {.size = {MAX(nearest(width * share), MIN(wall->program_size[0], nearest(width))),
+                             MAX(nearest(height * share), MIN(wall->program_size[1], nearest(height)))},
+                    .program_size = {wall->program_size[0], wall->program_size[1]}};
     if ((int64_t)sharp.size[0] * sharp.size[1] <= (int64_t)wall->program_size[0] * wall->program_size[1]) return false;
     for (int axis = 0; axis < 2; axis++) sharp.scale[axis] = (double)sharp.size[axis] / sharp.program_size[axis];
     if (memcmp(&sharp, &replayer->sharp, sizeof sharp)) shrink_all(); // shaders can tell only one size from the rest
-    if (share < 1) NOTICE_ONCE("offscreen scenes at the wall's full resolution: %d x %d is what fits the driver", sharp.size[0], sharp.size[1]);
+    if (share < 1 || too_long) NOTICE_ONCE("offscreen scenes at the wall's full resolution: %d x %d is what fits the driver", sharp.size[0], sharp.size[1]);
     replayer->sharp = sharp;
     return true;
 }

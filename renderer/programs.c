@@ -77,7 +77,7 @@ void replay_glSpecializeShader(GLuint name, const GLchar *entry, GLuint count, c
 {
     Program *shader = by_our_name(name);
     if (shader) shader->has_binary = true;
-    if (shader && shader->type == GL_FRAGMENT_SHADER) NOTICE_ONCE("gl_FragCoord in SPIR-V shaders");
+    NOTICE_ONCE("gl_FragCoord, gl_PointSize and canvases past the largest viewport in SPIR-V shaders, which cannot be rewritten");
     gl.SpecializeShader(name, entry, count, indices, values);
 }
 

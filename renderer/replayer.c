@@ -116,7 +116,7 @@ static void take_reference(const uint32_t *record)
     push_array(RECORD_OPCODE(*record) == OP_RENEW ? keep(data, reference.bytes) : data, reference.bytes);
 }
 
-static __attribute__((noinline)) void take_other(const uint32_t *record)
+static void take_other(const uint32_t *record)
 {
     uint32_t opcode = RECORD_OPCODE(*record);
     if (opcode == OP_REF || opcode == OP_RENEW) take_reference(record);
@@ -124,7 +124,7 @@ static __attribute__((noinline)) void take_other(const uint32_t *record)
     else reject("unknown opcode %u", opcode);
 }
 
-static __attribute__((noinline)) void run_unusual(const uint32_t *record)
+static void run_unusual(const uint32_t *record)
 {
     uint32_t opcode = RECORD_OPCODE(*record);
     if (opcode <= OP_wallPresent) opcodes[opcode].decode(record + 1);
@@ -132,23 +132,29 @@ static __attribute__((noinline)) void run_unusual(const uint32_t *record)
     else compile_record(record);
 }
 
+static __attribute__((noinline)) void run_checked(const uint32_t *record, const uint32_t *end)
+{
+    uint32_t opcode = RECORD_OPCODE(*record), words = RECORD_WORDS(*record);
+    if (words - 1 >= (uint32_t)(end - record)) reject("a record runs past the end of its chunk");
+    if (opcode - OP_FIRST_CALL >= OP_COUNT - OP_FIRST_CALL) return take_other(record);
+    if (words != opcodes[opcode].words) reject("the record has %u words, not %u", words, opcodes[opcode].words);
+    if (context->compiling) run_unusual(record);
+    else opcodes[opcode].decode(record + 1);
+    replayer->pending_count = 0;
+    if (replayer->owned.bytes) release_owned();
+}
+
+// Most records are whole calls with no array before them, outside any list. They take the short way.
 static __attribute__((noinline)) void run(const uint32_t *at, const uint32_t *end)
 {
-    Replayer *self = replayer;
-    while (at < end) {
+    const Replayer *self = replayer;
+    for (const uint32_t *next; at < end; at = next) {
         uint32_t opcode = RECORD_OPCODE(*at), words = RECORD_WORDS(*at);
-        current_record = at;
-        if (UNLIKELY(words - 1 >= (uint32_t)(end - at))) reject("a record runs past the end of its chunk");
-        if (opcode - OP_FIRST_CALL >= OP_COUNT - OP_FIRST_CALL) {
-            take_other(at);
-        } else {
-            if (UNLIKELY(words != opcodes[opcode].words)) reject("the record has %u words, not %u", words, opcodes[opcode].words);
-            if (UNLIKELY(context->compiling)) run_unusual(at);
-            else opcodes[opcode].decode(at + 1);
-            self->pending_count = 0;
-            if (UNLIKELY(self->owned.bytes)) release_owned();
-        }
-        at += words;
+        const Opcode *known = &opcodes[opcode < OP_COUNT ? opcode : 0];
+        current_record = at, next = at + words;
+        __builtin_prefetch(at + 256);
+        if (UNLIKELY((known->words != words) | !words | (next > end) | self->pending_count | (uintptr_t)context->compiling)) run_checked(at, end);
+        else known->decode(at + 1);
     }
 }
 

@@ -25,7 +25,7 @@ class Show:
         self._unpacked: memoryview | None = None  # the oldest waiting message's records
         self._sources: set[int] = set()
         self._frames = 0
-        self._has_mismatched = False
+        self._has_mismatched = self._owes_report = False
         if windows is not None:
             node.watch(windows.fileno())
 
@@ -40,7 +40,8 @@ class Show:
                     self._node.send_pictures(self._stage.pictures())
                 while self._windows is not None and self._windows.poll():
                     self._stage.present()
-                self._node.pump(block=not receiver.messages and not receiver.pictures_wanted)
+                if not receiver.messages and not receiver.pictures_wanted:
+                    self._node.pump(block=True)
         for source in self._sources:
             self._stage.end_source(source)
 
@@ -72,7 +73,10 @@ class Show:
             return
         if flags & SHOW:
             self._stage.present()
-        self._node.report_drawn()
+        # With work in hand, reporting only every second message halves the head node's wake-ups.
+        self._node.pump(block=False)
+        self._owes_report = not self._owes_report and len(self._node.receiver.messages) >= 2
+        self._node.report_drawn(at_once=not self._owes_report)
 
     def _first_finding(self) -> Finding | None:
         mismatch = self._stage.mismatch
@@ -85,6 +89,7 @@ class Show:
     def _wait_at_barrier(self) -> None:
         receiver = self._node.receiver
         self._node.report_drawn()
+        self._node.pump(block=False)
         while receiver.released < receiver.drawn:
             if self._unpacked is None and receiver.messages and not receiver.messages[0].flags & END_SOURCE:
                 self._unpacked = self._unpacker.unpack(receiver.messages[0].payload)

@@ -142,7 +142,7 @@ void attach_surface(void)
 
 static bool is_picture_of(const View *view, const Surface *surface)
 {
-    return !memcmp(&view->shown, &surface->format, sizeof view->shown) && view->picture.width == surface->target.size[0];
+    return !memcmp(&view->shown, &surface->format, sizeof view->shown) && view->picture.name;
 }
 
 static void need_front(Surface *surface)
@@ -156,11 +156,27 @@ static void need_front(Surface *surface)
     attach_surface();
 }
 
+// Changing context twice a frame is slow, so the program's does the copy unless its state would get in the way.
+static bool copied_in_place(const Surface *surface, GLuint from, GLuint to)
+{
+    if (context->compiling || context->in_condition || surface->format.srgb || surface->front || CLIENT->version < 30) return false;
+    if (!get_integer(GL_DRAW_FRAMEBUFFER_BINDING) || gl.IsEnabled(GL_RASTERIZER_DISCARD)) return false; // 0 within glBegin
+    Box whole = {0, 0, surface->target.size[0], surface->target.size[1]};
+    bind_spare(GL_READ_FRAMEBUFFER, 0);
+    attach_image(GL_READ_FRAMEBUFFER, GL_RGBA, NAMES_RENDERBUFFER, 0, from);
+    bind_spare(GL_DRAW_FRAMEBUFFER, 1);
+    attach_image(GL_DRAW_FRAMEBUFFER, GL_RGBA, NAMES_RENDERBUFFER, 0, to);
+    own_blit(whole, whole, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    restore_framebuffers();
+    return true;
+}
+
 void replay_wallPresent(GLuint id, GLboolean swap)
 {
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     View *view = replayer->view;
     if (!surface) return;
+    if (replayer->shows && is_picture_of(view, surface) && copied_in_place(surface, surface->back, view->picture.name)) return;
     enter_root();
     if (replayer->shows) {
         resize_spare(&view->picture, colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);

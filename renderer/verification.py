@@ -82,7 +82,9 @@ def _count_wrong(drawn: Image.Image, expected: Image.Image) -> int:
     if not ALLOWED_SHARE < differing / (drawn.width * drawn.height) <= TIES_SHARE:
         return differing
     box = (0, 0, *drawn.size)
-    return _count_over(ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), LOOSE_TOLERANCE)
+    return _count_over(
+        ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), LOOSE_TOLERANCE
+    )
 
 
 def _beyond(picture: Image.Image, other: Image.Image, box: tuple[int, int, int, int], reach: int) -> Image.Image:

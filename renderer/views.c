@@ -14,11 +14,8 @@ bool glwall_shown_size(const View *view, int32_t window[2])
     return view->picture.name;
 }
 
-void glwall_finish(void)
-{
-    enter_root();
-    gl.Finish();
-}
+// Every context waits for the one before it, so the current one is the last to finish.
+void glwall_finish(void) { gl.Finish(); }
 
 void glwall_read(const View *view, const int32_t box[4], void *rgb)
 {

@@ -10,6 +10,17 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import Any
 
+# Drivers free and allocate megabytes in every frame. Left to itself, malloc would fault them in afresh, page by page.
+_MALLOC_TUNING = ":".join(
+    f"glibc.malloc.{name}={value}"
+    for name, value in {
+        "mmap_threshold": 32 << 20,
+        "trim_threshold": 128 << 20,
+        "top_pad": 8 << 20,
+        "hugetlb": 1,
+    }.items()
+)
+
 
 class Task(StrEnum):
     BLANK = "blank"  # keep the screens black
@@ -34,8 +45,11 @@ class Worker:
             # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
             self._process = subprocess.Popen(
                 command + ["--headless"] * headless,
-                # In a Wayland session pyGLFW would load a library that cannot open X windows.
-                env={**os.environ, "PYGLFW_LIBRARY_VARIANT": "x11"},
+                env={
+                    "GLIBC_TUNABLES": _MALLOC_TUNING,
+                    **os.environ,
+                    "PYGLFW_LIBRARY_VARIANT": "x11",  # in a Wayland session it would load one that cannot open X windows
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 pass_fds=[theirs.fileno()],

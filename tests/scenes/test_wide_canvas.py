@@ -51,4 +51,4 @@ def test_an_offscreen_scene_grows_as_far_as_fits_and_says_so_once(studio, watch,
     (message,) = shown.messages
     assert re.search(rf"offscreen scenes .* {largest_side} x \d+ is what fits the driver", message)
     # The target is resampled on its way to the canvas, so edges differ.
-    assert wrong_share(thinned(shown.picture), studio.native(scene, THIRD)) < 0.12
+    assert wrong_share(thinned(shown.picture), studio.native(scene, THIRD)) < 0.04
