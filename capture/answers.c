@@ -60,7 +60,8 @@ static int compare_names(const void *name, const void *entry) { return strcmp(na
 
 static bool is_shown(const char *name, const char *on_wall)
 {
-    return has_word(on_wall, name) && !bsearch(name, hidden_extensions, hidden_extension_count, sizeof(char *), compare_names);
+    return has_word(on_wall, name) &&
+           !bsearch(name, hidden_extensions, hidden_extension_count, sizeof(char *), compare_names);
 }
 
 // Replaces the first version number in `text`.
@@ -70,7 +71,8 @@ static const char *renumbered(GLenum name, const char *number)
     const char *text = (const char *)gl.GetString(name);
     if (!text) return NULL;
     int start = strcspn(text, "0123456789");
-    snprintf(changed, sizeof changed, "%.*s%s%s", start, text, number, text + start + strspn(text + start, "0123456789."));
+    snprintf(changed, sizeof changed, "%.*s%s%s", start, text, number,
+             text + start + strspn(text + start, "0123456789."));
     return interned(changed);
 }
 
@@ -79,7 +81,10 @@ static void lower_version(struct Answers *answers, Api api, int version)
     char number[32];
     snprintf(number, sizeof number, "%d.%d", version / 10, version % 10);
     answers->version = renumbered(GL_VERSION, number);
-    int language = api == API_ES ? (version < 30 ? 10 : version) : version >= 33 ? version : version >= 30 ? version - 17 : version - 9;
+    int language = api == API_ES   ? (version < 30 ? 10 : version)
+                   : version >= 33 ? version
+                   : version >= 30 ? version - 17
+                                   : version - 9;
     snprintf(number, sizeof number, "%d.%d0", language / 10, language % 10);
     if (version >= 20) answers->language = renumbered(GL_SHADING_LANGUAGE_VERSION, number);
 }
@@ -96,8 +101,10 @@ static void read_pairs(Map *map, const char *text)
 
 void answers_start(Context *context)
 {
-    static const GLenum always[] = {GL_NUM_EXTENSIONS, GL_MAJOR_VERSION, GL_MINOR_VERSION, GL_NUM_PROGRAM_BINARY_FORMATS};
-    if (!adjusted_names[GL_NUM_EXTENSIONS / 8]) read_pairs(&limits, setting("limits")), read_pairs(&alignments, setting("alignments"));
+    static const GLenum always[] = {GL_NUM_EXTENSIONS, GL_MAJOR_VERSION, GL_MINOR_VERSION,
+                                    GL_NUM_PROGRAM_BINARY_FORMATS};
+    if (!adjusted_names[GL_NUM_EXTENSIONS / 8])
+        read_pairs(&limits, setting("limits")), read_pairs(&alignments, setting("alignments"));
     for (size_t i = 0; i < COUNT(always); i++) adjust(always[i]);
 
     struct Answers *answers = context->answers = calloc(1, sizeof *answers);
@@ -110,7 +117,8 @@ void answers_start(Context *context)
         if (is_shown(name, on_wall)) buffer_append(&answers->indexed, &name, sizeof name);
     }
     int version = wall_version(api);
-    if (!version) unsupported(api == API_ES ? "OpenGL ES, which a node lacks" : "a kind of OpenGL context that a node lacks");
+    if (!version)
+        unsupported(api == API_ES ? "OpenGL ES, which a node lacks" : "a kind of OpenGL context that a node lacks");
     else if (version < context->client.version) lower_version(answers, api, version);
 }
 
@@ -138,8 +146,11 @@ const GLubyte *capture_glGetString(GLenum name)
 {
     const struct Answers *answers = thread.context->answers;
     const GLubyte *real = gl.GetString(name);
-    const char *own = !real || !answers ? NULL : name == GL_EXTENSIONS ? answers->extensions : name == GL_VERSION ? answers->version
-                      : name == GL_SHADING_LANGUAGE_VERSION ? answers->language : NULL;
+    const char *own = !real || !answers                     ? NULL
+                      : name == GL_EXTENSIONS               ? answers->extensions
+                      : name == GL_VERSION                  ? answers->version
+                      : name == GL_SHADING_LANGUAGE_VERSION ? answers->language
+                                                            : NULL;
     return own ? (const GLubyte *)own : real;
 }
 

@@ -2,7 +2,12 @@
 // by one, as if it had passed them to glColor, glVertex and the like.
 #include "capture/shim.h"
 
-#define LOAD(Type) ({ Type value_; memcpy(&value_, at + i * sizeof value_, sizeof value_); value_; })
+#define LOAD(Type) \
+    ({ \
+        Type value_; \
+        memcpy(&value_, at + i * sizeof value_, sizeof value_); \
+        value_; \
+    })
 
 static double from_half(uint16_t half)
 {
@@ -35,7 +40,8 @@ static void record_element(const ClientArray *array, GLint index)
     const char *at = array->pointer + (int64_t)index * array->stride;
     GLdouble value[4] = {0, 0, 0, 1};
     if (readable_bytes(at, array->element) < array->element) return;
-    for (int i = 0; i < array->format.components; i++) value[array->format.bgra && i < 3 ? 2 - i : i] = component(array->format, at, i);
+    for (int i = 0; i < array->format.components; i++)
+        value[array->format.bgra && i < 3 ? 2 - i : i] = component(array->format, at, i);
     record_wallArrayElement(array->format.word, value);
 }
 
@@ -48,12 +54,16 @@ static void switch_slots(uint64_t slots, bool on)
             continue;
         }
         if (slot >= SLOT_TEXCOORD) record_glClientActiveTexture(GL_TEXTURE0 + slot - SLOT_TEXCOORD);
-        (on ? record_glEnableClientState : record_glDisableClientState)(slot < SLOT_TEXCOORD ? fixed_array_names[slot] : GL_TEXTURE_COORD_ARRAY);
+        (on ? record_glEnableClientState : record_glDisableClientState)(slot < SLOT_TEXCOORD ? fixed_array_names[slot]
+                                                                                             : GL_TEXTURE_COORD_ARRAY);
     }
     if (slots) record_glClientActiveTexture(GL_TEXTURE0 + CLIENT->unit);
 }
 
-static bool arrays_are_mixed(const Client *client) { return client->enabled & client->buffered && client_slots(client); }
+static bool arrays_are_mixed(const Client *client)
+{
+    return client->enabled & client->buffered && client_slots(client);
+}
 
 void capture_glBegin(GLenum mode)
 {
@@ -66,7 +76,8 @@ void capture_glEnd(void)
 {
     thread.context->in_primitive = false;
     record_glEnd();
-    if (UNLIKELY(thread.context->hidden_slots)) switch_slots(thread.context->hidden_slots, true), thread.context->hidden_slots = 0;
+    if (UNLIKELY(thread.context->hidden_slots))
+        switch_slots(thread.context->hidden_slots, true), thread.context->hidden_slots = 0;
 }
 
 void capture_glArrayElement(GLint index)
@@ -74,7 +85,8 @@ void capture_glArrayElement(GLint index)
     const Client *client = CLIENT;
     uint64_t slots = client_slots(client);
     uint64_t vertex = client->enabled & SLOT_BIT(SLOT_GENERIC) ? SLOT_BIT(SLOT_GENERIC) : SLOT_BIT(SLOT_POSITION);
-    EACH_SLOT(slot, slots & ~(SLOT_BIT(SLOT_GENERIC) | SLOT_BIT(SLOT_POSITION))) record_element(&client->arrays[slot], index);
+    EACH_SLOT(slot, slots & ~(SLOT_BIT(SLOT_GENERIC) | SLOT_BIT(SLOT_POSITION)))
+        record_element(&client->arrays[slot], index);
     if (!slots || arrays_are_mixed(client)) {
         uint64_t visible = slots & ~thread.context->hidden_slots; // outside glBegin and glEnd
         switch_slots(visible, false);

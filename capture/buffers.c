@@ -9,14 +9,26 @@ static bool used[UINT16_MAX + 1];
 
 GLuint bound_buffer(GLenum target)
 {
-#define BINDING(name) case name: return get_integer(name##_BINDING)
+#define BINDING(name) \
+    case name: return get_integer(name##_BINDING)
     switch (target) {
-    case GL_PIXEL_PACK_BUFFER: return thread.context->uses_pixel_buffers ? get_integer(GL_PIXEL_PACK_BUFFER_BINDING) : 0;
-    case GL_QUERY_BUFFER: return thread.context->uses_query_buffers ? get_integer(GL_QUERY_BUFFER_BINDING) : 0;
-    BINDING(GL_ARRAY_BUFFER); BINDING(GL_ELEMENT_ARRAY_BUFFER); BINDING(GL_PIXEL_UNPACK_BUFFER);
-    BINDING(GL_COPY_READ_BUFFER); BINDING(GL_COPY_WRITE_BUFFER); BINDING(GL_UNIFORM_BUFFER); BINDING(GL_TEXTURE_BUFFER);
-    BINDING(GL_TRANSFORM_FEEDBACK_BUFFER); BINDING(GL_DRAW_INDIRECT_BUFFER); BINDING(GL_DISPATCH_INDIRECT_BUFFER);
-    BINDING(GL_ATOMIC_COUNTER_BUFFER); BINDING(GL_SHADER_STORAGE_BUFFER); BINDING(GL_PARAMETER_BUFFER);
+    case GL_PIXEL_PACK_BUFFER:
+        return thread.context->uses_pixel_buffers ? get_integer(GL_PIXEL_PACK_BUFFER_BINDING) : 0;
+    case GL_QUERY_BUFFER:
+        return thread.context->uses_query_buffers ? get_integer(GL_QUERY_BUFFER_BINDING) : 0;
+        BINDING(GL_ARRAY_BUFFER);
+        BINDING(GL_ELEMENT_ARRAY_BUFFER);
+        BINDING(GL_PIXEL_UNPACK_BUFFER);
+        BINDING(GL_COPY_READ_BUFFER);
+        BINDING(GL_COPY_WRITE_BUFFER);
+        BINDING(GL_UNIFORM_BUFFER);
+        BINDING(GL_TEXTURE_BUFFER);
+        BINDING(GL_TRANSFORM_FEEDBACK_BUFFER);
+        BINDING(GL_DRAW_INDIRECT_BUFFER);
+        BINDING(GL_DISPATCH_INDIRECT_BUFFER);
+        BINDING(GL_ATOMIC_COUNTER_BUFFER);
+        BINDING(GL_SHADER_STORAGE_BUFFER);
+        BINDING(GL_PARAMETER_BUFFER);
     }
     return 0;
 }
@@ -25,7 +37,8 @@ GLuint bound_buffer(GLenum target)
 void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t bytes)
 {
     for (int64_t done = 0; done < bytes; done += BLOCK_BYTES)
-        record_wallBufferWrite(buffer, offset + done, own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER));
+        record_wallBufferWrite(buffer, offset + done,
+                               own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER));
 }
 
 static void send_contents(GLuint buffer)
@@ -36,7 +49,8 @@ static void send_contents(GLuint buffer)
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
     gl.GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_SIZE, &bytes);
     char *copy = buffer_holds(GL_PIXEL_PACK_BUFFER, 0, bytes) ? buffer_reuse(&thread.context->pixels, bytes) : NULL;
-    if (copy && read_buffer(CLIENT->api, GL_PIXEL_PACK_BUFFER, 0, bytes, copy)) send_buffer_bytes(buffer, 0, copy, bytes);
+    if (copy && read_buffer(CLIENT->api, GL_PIXEL_PACK_BUFFER, 0, bytes, copy))
+        send_buffer_bytes(buffer, 0, copy, bytes);
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, bound);
 }
 
@@ -54,7 +68,8 @@ void buffers_used(GLsizei count, const GLuint *buffers)
 
 void buffer_bound(GLenum target, GLuint buffer)
 {
-    if (target == GL_PIXEL_PACK_BUFFER || target == GL_PIXEL_UNPACK_BUFFER) thread.context->uses_pixel_buffers |= buffer != 0;
+    if (target == GL_PIXEL_PACK_BUFFER || target == GL_PIXEL_UNPACK_BUFFER)
+        thread.context->uses_pixel_buffers |= buffer != 0;
     else if (target == GL_QUERY_BUFFER) thread.context->uses_query_buffers |= buffer != 0;
     else buffers_used(1, &buffer);
 }

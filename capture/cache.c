@@ -57,10 +57,12 @@ CacheVerdict cache_find(Array array, uint32_t *position)
     if (!is_cacheable(array)) return CACHE_PASS;
     bool is_foreseen = foreseen_used < foreseen_count && foreseen[foreseen_used].data == array.data;
     Hash hash = is_foreseen ? foreseen[foreseen_used++].hash : hash_of(array.data, array.bytes);
-    Entry *bucket = table[hash.low % BUCKETS], *entry = &bucket[bucket[1].position < bucket[0].position || !bucket[1].bytes];
+    Entry *bucket = table[hash.low % BUCKETS],
+          *entry = &bucket[bucket[1].position < bucket[0].position || !bucket[1].bytes];
     CacheVerdict verdict = CACHE_KEEP;
     for (Entry *known = bucket; known < bucket + 2; known++) {
-        if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array.bytes) continue;
+        if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array.bytes)
+            continue;
         *position = known->position % LAP;
         if (head - known->position <= LAP / 2) return CACHE_HIT;
         if (head - known->position <= LAP) verdict = CACHE_RENEW;

@@ -73,7 +73,8 @@ static Api current_api(void)
     const char *text = (const char *)gl.GetString(GL_VERSION);
     int version = driver_version();
     if (text && !strncmp(text, "OpenGL ES", 9)) return API_ES;
-    if (version >= 32) return get_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT ? API_CORE : API_COMPATIBILITY;
+    if (version >= 32)
+        return get_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT ? API_CORE : API_COMPATIBILITY;
     if (version >= 30 && get_integer(GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT) return API_CORE;
     return version == 31 && !driver_has_extension("GL_ARB_compatibility") ? API_CORE : API_COMPATIBILITY;
 }
@@ -98,7 +99,8 @@ static void start(Context *context)
 static GLint attachment_value(GLenum attachment, GLenum name)
 {
     GLint value = GL_NONE;
-    gl.GetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &value);
+    gl.GetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+                                           &value);
     if (value != GL_NONE) gl.GetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, attachment, name, &value);
     return value;
 }
@@ -117,9 +119,12 @@ static void read_format(const Context *context, Surface *surface)
     surface->may_be_srgb = modern && attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB;
     format->accumulates_light = surface->may_be_srgb && strstr((const char *)gl.GetString(GL_VERSION), "Mesa");
     format->red_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE) : get_integer(GL_RED_BITS);
-    format->alpha_bits = modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE) : get_integer(GL_ALPHA_BITS);
-    format->depth_bits = modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);
-    format->stencil_bits = modern ? attachment_value(GL_STENCIL, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE) : get_integer(GL_STENCIL_BITS);
+    format->alpha_bits =
+        modern ? attachment_value(colour, GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE) : get_integer(GL_ALPHA_BITS);
+    format->depth_bits =
+        modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);
+    format->stencil_bits =
+        modern ? attachment_value(GL_STENCIL, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE) : get_integer(GL_STENCIL_BITS);
     if (api != API_ES && get_integer(GL_STEREO)) unsupported("the right eye of a stereo window");
     if (bound) gl.BindFramebuffer(target, bound);
 }
@@ -128,7 +133,8 @@ static void read_format(const Context *context, Surface *surface)
 void follow_surface(void)
 {
     Context *context = thread.context;
-    if (!context || !context->draw || !memcmp(&context->announced, &context->draw->format, sizeof context->announced)) return;
+    if (!context || !context->draw || !memcmp(&context->announced, &context->draw->format, sizeof context->announced))
+        return;
     context->announced = context->draw->format;
     record_wallBindDrawable(context->draw->id, &context->announced);
 }

@@ -2,8 +2,8 @@
 // memory: the indices, and each enabled array from its lowest vertex to its highest, without the gaps of its stride.
 #include "capture/shim.h"
 
-static const uint8_t fixed_kinds[SLOT_TEXCOORD] = {KIND_POSITION, KIND_NORMAL, KIND_COLOUR, KIND_COLOUR, KIND_ATTRIBUTE,
-                                                   KIND_ATTRIBUTE, KIND_ATTRIBUTE};
+static const uint8_t fixed_kinds[SLOT_TEXCOORD] = {KIND_POSITION,  KIND_NORMAL,    KIND_COLOUR,   KIND_COLOUR,
+                                                   KIND_ATTRIBUTE, KIND_ATTRIBUTE, KIND_ATTRIBUTE};
 
 static ALWAYS_INLINE void copy_each(char *to, const char *from, size_t count, size_t element, size_t stride)
 {
@@ -31,7 +31,9 @@ static Array tight_vertices(int slot, const ClientArray *array, Span span, char 
     size_t bytes = span.count * array->element, extent = (span.count - 1) * array->stride + array->element;
     size_t readable = readable_bytes(data, extent);
     if (array->stride != array->element || readable < extent) {
-        size_t count = readable == extent ? (size_t)span.count : readable < array->element ? 0 : (readable - array->element) / array->stride + 1;
+        size_t count = readable == extent          ? (size_t)span.count
+                       : readable < array->element ? 0
+                                                   : (readable - array->element) / array->stride + 1;
         gather(room, data, count, array->element, array->stride);
         if (readable < extent) memset(room + count * array->element, 0, bytes - count * array->element);
         data = room;
@@ -68,15 +70,21 @@ static void record_draw(Draw draw, DrawRange *ranges, size_t count)
 {
     Client *client = CLIENT;
     GLenum type = draw.index_type;
-    if (draw.instances <= 0 || (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT)) return;
+    if (draw.instances <= 0 ||
+        (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT))
+        return;
     for (size_t i = 0; i < count; i++)
         if (ranges[i].count < 0 || (!type && ranges[i].start < 0)) return;
-    Array indices = type && !client->element_buffer ? client_indices(type, ranges, count) : own_array(NULL, 0, KIND_INDEX);
+    Array indices =
+        type && !client->element_buffer ? client_indices(type, ranges, count) : own_array(NULL, 0, KIND_INDEX);
     uint64_t slots = client_slots(client);
     Span span = {0};
-    if (indices.bytes < 0 || (slots && (!vertex_span(client, &draw, ranges, count, indices.data, &span) || !span.count))) return;
+    if (indices.bytes < 0 ||
+        (slots && (!vertex_span(client, &draw, ranges, count, indices.data, &span) || !span.count)))
+        return;
 
-    if (slots && indices.element == 4 && count == 1 && !span.restarts && span.first + span.count - ranges->base_vertex <= UINT16_MAX) {
+    if (slots && indices.element == 4 && count == 1 && !span.restarts &&
+        span.first + span.count - ranges->base_vertex <= UINT16_MAX) {
         uint16_t *shorts = buffer_reuse(&thread.context->indices, indices.bytes / 2);
         if (!shorts) return;
         narrow(shorts, indices.data, ranges->count);
@@ -113,10 +121,12 @@ static void draw_arrays(GLenum mode, GLint first, GLsizei count, GLsizei instanc
     record_draw((Draw){mode, 0, instances, base_instance}, &(DrawRange){first, count, 0}, 1);
 }
 
-static void draw_elements(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instances, GLint base_vertex,
-                          GLuint base_instance)
+static void draw_elements(GLenum mode, GLsizei count, GLenum type, const void *indices, GLsizei instances,
+                          GLint base_vertex, GLuint base_instance)
 {
-    if (type) record_draw((Draw){mode, type, instances, base_instance}, &(DrawRange){(intptr_t)indices, count, base_vertex}, 1);
+    if (type)
+        record_draw((Draw){mode, type, instances, base_instance}, &(DrawRange){(intptr_t)indices, count, base_vertex},
+                    1);
 }
 
 static void draw_many(GLenum mode, GLenum type, const GLint *firsts, const void *const *indices, const GLsizei *counts,
@@ -126,7 +136,8 @@ static void draw_many(GLenum mode, GLenum type, const GLint *firsts, const void 
     DrawRange *ranges = buffer_reuse(&thread.context->ranges, draws * sizeof *ranges);
     if (!ranges) return;
     for (GLsizei i = 0; i < draws; i++)
-        ranges[i] = (DrawRange){type ? (intptr_t)indices[i] : firsts[i], counts[i], base_vertices ? base_vertices[i] : 0};
+        ranges[i] =
+            (DrawRange){type ? (intptr_t)indices[i] : firsts[i], counts[i], base_vertices ? base_vertices[i] : 0};
     record_draw((Draw){mode, type, 1, 0}, ranges, draws);
 }
 
@@ -142,22 +153,24 @@ static bool spelled_out(GLenum mode, GLenum type, const char *commands, GLsizei 
     bool in_buffer = bound_buffer(GL_DRAW_INDIRECT_BUFFER);
     if (in_buffer && !client_slots(CLIENT)) return false;
     size_t bytes = (type ? 5 : 4) * sizeof(GLint);
-    if (CLIENT->api != API_COMPATIBILITY || stride < 0 || (type && !CLIENT->element_buffer)) return true; // GL refuses it
+    if (CLIENT->api != API_COMPATIBILITY || stride < 0 || (type && !CLIENT->element_buffer))
+        return true; // GL refuses it
     for (GLsizei i = 0; i < draws; i++, commands += stride ? (size_t)stride : bytes) {
         GLint words[5];
-        if (in_buffer ? !buffer_holds(GL_DRAW_INDIRECT_BUFFER, (intptr_t)commands, bytes) : readable_bytes(commands, bytes) < bytes) break;
+        if (in_buffer ? !buffer_holds(GL_DRAW_INDIRECT_BUFFER, (intptr_t)commands, bytes)
+                      : readable_bytes(commands, bytes) < bytes)
+            break;
         if (in_buffer) read_buffer(CLIENT->api, GL_DRAW_INDIRECT_BUFFER, (intptr_t)commands, bytes, words);
         else memcpy(words, commands, bytes);
-        if (type) draw_elements(mode, words[0], type, (void *)((intptr_t)words[2] * type_bytes(type)), words[1], words[3], words[4]);
+        if (type)
+            draw_elements(mode, words[0], type, (void *)((intptr_t)words[2] * type_bytes(type)), words[1], words[3],
+                          words[4]);
         else draw_arrays(mode, words[2], words[0], words[1], words[3]);
     }
     return true;
 }
 
-void capture_glDrawArrays(GLenum mode, GLint first, GLsizei count)
-{
-    draw_arrays(mode, first, count, 1, 0);
-}
+void capture_glDrawArrays(GLenum mode, GLint first, GLsizei count) { draw_arrays(mode, first, count, 1, 0); }
 
 void capture_glDrawArraysInstanced(GLenum mode, GLint first, GLsizei count, GLsizei instances)
 {
@@ -219,7 +232,8 @@ void capture_glMultiDrawArrays(GLenum mode, const GLint *firsts, const GLsizei *
     draw_many(mode, 0, firsts, NULL, counts, NULL, draws);
 }
 
-void capture_glMultiDrawElements(GLenum mode, const GLsizei *counts, GLenum type, const void *const *indices, GLsizei draws)
+void capture_glMultiDrawElements(GLenum mode, const GLsizei *counts, GLenum type, const void *const *indices,
+                                 GLsizei draws)
 {
     draw_many(mode, type, NULL, indices, counts, NULL, draws);
 }
@@ -247,5 +261,6 @@ void capture_glMultiDrawArraysIndirect(GLenum mode, const void *indirect, GLsize
 
 void capture_glMultiDrawElementsIndirect(GLenum mode, GLenum type, const void *indirect, GLsizei draws, GLsizei stride)
 {
-    if (type && !spelled_out(mode, type, indirect, draws, stride)) record_glMultiDrawElementsIndirect(mode, type, indirect, draws, stride);
+    if (type && !spelled_out(mode, type, indirect, draws, stride))
+        record_glMultiDrawElementsIndirect(mode, type, indirect, draws, stride);
 }

@@ -31,18 +31,22 @@ static EGLSurface add_window(EGLDisplay display, EGLSurface surface, uint32_t x_
     return surface;
 }
 
-EXPORT EGLSurface eglCreateWindowSurface(EGLDisplay display, EGLConfig config, uintptr_t window, const EGLint *attributes)
+EXPORT EGLSurface eglCreateWindowSurface(EGLDisplay display, EGLConfig config, uintptr_t window,
+                                         const EGLint *attributes)
 {
-    return add_window(display, REAL(eglCreateWindowSurface)(display, config, window, attributes), window >> 32 ? 0 : window);
+    return add_window(display, REAL(eglCreateWindowSurface)(display, config, window, attributes),
+                      window >> 32 ? 0 : window);
 }
 
-EXPORT EGLSurface eglCreatePlatformWindowSurface(EGLDisplay display, EGLConfig config, uint32_t *window, const intptr_t *attributes)
+EXPORT EGLSurface eglCreatePlatformWindowSurface(EGLDisplay display, EGLConfig config, uint32_t *window,
+                                                 const intptr_t *attributes)
 {
     EGLSurface surface = REAL(eglCreatePlatformWindowSurface)(display, config, window, attributes);
     return add_window(display, surface, surface ? *window : 0);
 }
 
-EXPORT EGLSurface eglCreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, uint32_t *window, const EGLint *attributes)
+EXPORT EGLSurface eglCreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, uint32_t *window,
+                                                    const EGLint *attributes)
 {
     EGLSurface surface = REAL(eglCreatePlatformWindowSurfaceEXT)(display, config, window, attributes);
     return add_window(display, surface, surface ? *window : 0);
@@ -69,7 +73,9 @@ EXPORT EGLContext eglCreateContext(EGLDisplay display, EGLConfig config, EGLCont
         if (*at == EGL_CONTEXT_OPENGL_PROFILE_MASK) profile = at[1];
     }
     int version = 10 * major + minor;
-    Api api = REAL(eglQueryAPI)() == EGL_OPENGL_ES_API ? API_ES : desktop_api(version, profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT);
+    Api api = REAL(eglQueryAPI)() == EGL_OPENGL_ES_API
+                  ? API_ES
+                  : desktop_api(version, profile == EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT);
     // A version that no driver has makes EGL refuse in its own way.
     static const EGLint impossible[] = {EGL_CONTEXT_MAJOR_VERSION, 99, EGL_NONE};
     if (!wall_offers(api, version)) attributes = impossible;
@@ -106,7 +112,10 @@ EXPORT EGLBoolean eglReleaseThread(void)
     if (swapped) after_swap(surface); \
     return swapped
 
-EXPORT EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface handle) { SWAP(eglSwapBuffers, handle, display, handle); }
+EXPORT EGLBoolean eglSwapBuffers(EGLDisplay display, EGLSurface handle)
+{
+    SWAP(eglSwapBuffers, handle, display, handle);
+}
 
 EXPORT EGLBoolean eglSwapBuffersWithDamageKHR(EGLDisplay display, EGLSurface handle, const EGLint *boxes, EGLint count)
 {
@@ -152,17 +161,31 @@ EXPORT const char *eglQueryString(EGLDisplay display, EGLint name)
 {
     const char *text = REAL(eglQueryString)(display, name);
     if (name != EGL_EXTENSIONS) return text;
-    return without_words(text, "EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers EGL_KHR_image_pixmap "
-                               "EGL_NOK_swap_region EGL_NOK_texture_from_pixmap EGL_NV_post_sub_buffer");
+    return without_words(text,
+                         "EGL_EXT_image_dma_buf_import EGL_EXT_image_dma_buf_import_modifiers EGL_KHR_image_pixmap "
+                         "EGL_NOK_swap_region EGL_NOK_texture_from_pixmap EGL_NV_post_sub_buffer");
 }
 
 EXPORT void *eglGetProcAddress(const char *name) { return hook_or(name, REAL(eglGetProcAddress)(name)); }
 
 const Hook egl_hooks[] = {
-    HOOK(eglBindTexImage), HOOK(eglClientWaitSync), HOOK(eglClientWaitSyncKHR), HOOK(eglCreateContext),
-    HOOK(eglCreatePlatformWindowSurface), HOOK(eglCreatePlatformWindowSurfaceEXT), HOOK(eglCreateWindowSurface),
-    HOOK(eglDestroyContext), HOOK(eglDestroySurface), HOOK(eglGetProcAddress), HOOK(eglMakeCurrent),
-    HOOK(eglQueryString), HOOK(eglReleaseThread), HOOK(eglSwapBuffers), HOOK(eglSwapBuffersWithDamageEXT),
-    HOOK(eglSwapBuffersWithDamageKHR), HOOK(eglWaitClient), HOOK(eglWaitGL),
+    HOOK(eglBindTexImage),
+    HOOK(eglClientWaitSync),
+    HOOK(eglClientWaitSyncKHR),
+    HOOK(eglCreateContext),
+    HOOK(eglCreatePlatformWindowSurface),
+    HOOK(eglCreatePlatformWindowSurfaceEXT),
+    HOOK(eglCreateWindowSurface),
+    HOOK(eglDestroyContext),
+    HOOK(eglDestroySurface),
+    HOOK(eglGetProcAddress),
+    HOOK(eglMakeCurrent),
+    HOOK(eglQueryString),
+    HOOK(eglReleaseThread),
+    HOOK(eglSwapBuffers),
+    HOOK(eglSwapBuffersWithDamageEXT),
+    HOOK(eglSwapBuffersWithDamageKHR),
+    HOOK(eglWaitClient),
+    HOOK(eglWaitGL),
 };
 const size_t egl_hook_count = COUNT(egl_hooks);

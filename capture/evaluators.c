@@ -1,8 +1,8 @@
 // Evaluator maps, whose control points are sent as doubles with the strides taken out.
 #include "capture/shim.h"
 
-static void record_map(GLenum target, const GLdouble domain[4], GLint ustride, GLint uorder, GLint vstride, GLint vorder,
-                       const void *points, GLenum type)
+static void record_map(GLenum target, const GLdouble domain[4], GLint ustride, GLint uorder, GLint vstride,
+                       GLint vorder, const void *points, GLenum type)
 {
     int components = evaluator_components(target), most = get_integer(GL_MAX_EVAL_ORDER), columns = MAX(vorder, 1);
     if (!points || !components || uorder < 1 || uorder > most || vorder > most || ustride < components) return;
@@ -32,13 +32,15 @@ void capture_glMap1d(GLenum target, GLdouble u1, GLdouble u2, GLint stride, GLin
 void capture_glMap2f(GLenum target, GLfloat u1, GLfloat u2, GLint ustride, GLint uorder, GLfloat v1, GLfloat v2,
                      GLint vstride, GLint vorder, const GLfloat *points)
 {
-    if (vorder > 0) record_map(target, (GLdouble[]){u1, u2, v1, v2}, ustride, uorder, vstride, vorder, points, GL_FLOAT);
+    if (vorder > 0)
+        record_map(target, (GLdouble[]){u1, u2, v1, v2}, ustride, uorder, vstride, vorder, points, GL_FLOAT);
     gl.Map2f(target, u1, u2, ustride, uorder, v1, v2, vstride, vorder, points);
 }
 
 void capture_glMap2d(GLenum target, GLdouble u1, GLdouble u2, GLint ustride, GLint uorder, GLdouble v1, GLdouble v2,
                      GLint vstride, GLint vorder, const GLdouble *points)
 {
-    if (vorder > 0) record_map(target, (GLdouble[]){u1, u2, v1, v2}, ustride, uorder, vstride, vorder, points, GL_DOUBLE);
+    if (vorder > 0)
+        record_map(target, (GLdouble[]){u1, u2, v1, v2}, ustride, uorder, vstride, vorder, points, GL_DOUBLE);
     gl.Map2d(target, u1, u2, ustride, uorder, v1, v2, vstride, vorder, points);
 }

@@ -58,7 +58,8 @@ EXPORT GLXContext glXCreateNewContext(Display *display, GLXFBConfig config, int 
     return created(REAL(glXCreateNewContext)(display, config, type, shared, direct), shared);
 }
 
-EXPORT GLXContext glXCreateContextWithConfigSGIX(Display *display, GLXFBConfig config, int type, GLXContext shared, Bool direct)
+EXPORT GLXContext glXCreateContextWithConfigSGIX(Display *display, GLXFBConfig config, int type, GLXContext shared,
+                                                 Bool direct)
 {
     return created(REAL(glXCreateContextWithConfigSGIX)(display, config, type, shared, direct), shared);
 }
@@ -73,7 +74,9 @@ EXPORT GLXContext glXCreateContextAttribsARB(Display *display, GLXFBConfig confi
         if (*at == GLX_CONTEXT_PROFILE_MASK_ARB) profile = at[1];
     }
     int version = 10 * major + minor;
-    Api api = profile == GLX_CONTEXT_ES2_PROFILE_BIT_EXT ? API_ES : desktop_api(version, profile == GLX_CONTEXT_CORE_PROFILE_BIT_ARB);
+    Api api = profile == GLX_CONTEXT_ES2_PROFILE_BIT_EXT
+                  ? API_ES
+                  : desktop_api(version, profile == GLX_CONTEXT_CORE_PROFILE_BIT_ARB);
     GLXContext context = REAL(glXCreateContextAttribsARB)(display, config, shared, direct, attributes);
     if (!context || wall_offers(api, version)) return created(context, shared);
     REAL(glXDestroyContext)(display, context);
@@ -177,7 +180,8 @@ EXPORT void glXWaitGL(void)
 
 EXPORT const char *glXQueryExtensionsString(Display *display, int screen)
 {
-    return without_words(REAL(glXQueryExtensionsString)(display, screen), "GLX_EXT_texture_from_pixmap GLX_MESA_copy_sub_buffer");
+    return without_words(REAL(glXQueryExtensionsString)(display, screen),
+                         "GLX_EXT_texture_from_pixmap GLX_MESA_copy_sub_buffer");
 }
 
 EXPORT void glXCopyContext(Display *display, GLXContext from, GLXContext to, unsigned long mask)
@@ -202,11 +206,27 @@ EXPORT void *glXGetProcAddressARB(const char *name) { return hook_or(name, REAL(
 EXPORT void *glXGetProcAddress(const char *name) { return glXGetProcAddressARB(name); }
 
 const Hook glx_hooks[] = {
-    HOOK(glXBindTexImageEXT), HOOK(glXCopyContext), HOOK(glXCopySubBufferMESA), HOOK(glXCreateContext),
-    HOOK(glXCreateContextAttribsARB), HOOK(glXCreateContextWithConfigSGIX), HOOK(glXCreateNewContext),
-    HOOK(glXCreatePbuffer), HOOK(glXCreateWindow), HOOK(glXDestroyContext), HOOK(glXDestroyPbuffer),
-    HOOK(glXDestroyWindow), HOOK(glXGetProcAddress), HOOK(glXGetProcAddressARB), HOOK(glXMakeContextCurrent),
-    HOOK(glXMakeCurrent), HOOK(glXMakeCurrentReadSGI), HOOK(glXQueryExtensionsString), HOOK(glXSwapBuffers),
-    HOOK(glXSwapBuffersMscOML), HOOK(glXUseXFont), HOOK(glXWaitGL),
+    HOOK(glXBindTexImageEXT),
+    HOOK(glXCopyContext),
+    HOOK(glXCopySubBufferMESA),
+    HOOK(glXCreateContext),
+    HOOK(glXCreateContextAttribsARB),
+    HOOK(glXCreateContextWithConfigSGIX),
+    HOOK(glXCreateNewContext),
+    HOOK(glXCreatePbuffer),
+    HOOK(glXCreateWindow),
+    HOOK(glXDestroyContext),
+    HOOK(glXDestroyPbuffer),
+    HOOK(glXDestroyWindow),
+    HOOK(glXGetProcAddress),
+    HOOK(glXGetProcAddressARB),
+    HOOK(glXMakeContextCurrent),
+    HOOK(glXMakeCurrent),
+    HOOK(glXMakeCurrentReadSGI),
+    HOOK(glXQueryExtensionsString),
+    HOOK(glXSwapBuffers),
+    HOOK(glXSwapBuffersMscOML),
+    HOOK(glXUseXFont),
+    HOOK(glXWaitGL),
 };
 const size_t glx_hook_count = COUNT(glx_hooks);

@@ -9,7 +9,10 @@ typedef struct {
 
 static GLint unpack_state(GLenum name) { return CLIENT->api == API_ES && CLIENT->version < 30 ? 0 : get_integer(name); }
 
-static bool unpacks_from_buffer(void) { return thread.context->uses_pixel_buffers && get_integer(GL_PIXEL_UNPACK_BUFFER_BINDING); }
+static bool unpacks_from_buffer(void)
+{
+    return thread.context->uses_pixel_buffers && get_integer(GL_PIXEL_UNPACK_BUFFER_BINDING);
+}
 
 static int64_t extent(Layout layout)
 {
@@ -25,15 +28,18 @@ static const char *tight_rows(const char *source, Layout layout, bool must_copy)
     if (unpacks_from_buffer()) {
         if (!buffer_holds(GL_PIXEL_UNPACK_BUFFER, (intptr_t)source, extent(layout))) return NULL;
         char *copy = buffer_reuse(&context->gathered, extent(layout));
-        if (!copy || !read_buffer(CLIENT->api, GL_PIXEL_UNPACK_BUFFER, (intptr_t)source, extent(layout), copy)) return NULL;
+        if (!copy || !read_buffer(CLIENT->api, GL_PIXEL_UNPACK_BUFFER, (intptr_t)source, extent(layout), copy))
+            return NULL;
         source = copy;
     } else if (readable_bytes(source, extent(layout)) < (size_t)extent(layout)) {
         for (int64_t row = 0; row < layout.rows * layout.images; row++) { // only the gaps may be missing
-            const char *start = source + row / layout.rows * layout.image_stride + row % layout.rows * layout.row_stride;
+            const char *start =
+                source + row / layout.rows * layout.image_stride + row % layout.rows * layout.row_stride;
             if (readable_bytes(start, layout.row_bytes) < (size_t)layout.row_bytes) return NULL;
         }
     }
-    if (!must_copy && (layout.rows == 1 || layout.row_stride == layout.row_bytes) && extent(layout) == bytes) return source;
+    if (!must_copy && (layout.rows == 1 || layout.row_stride == layout.row_bytes) && extent(layout) == bytes)
+        return source;
     char *packed = buffer_reuse(&context->pixels, bytes), *to = packed;
     for (int64_t image = 0; packed && image < layout.images; image++)
         for (int64_t row = 0; row < layout.rows; row++, to += layout.row_bytes)
@@ -54,7 +60,8 @@ static void swap_bytes(char *data, int64_t bytes, int each)
 static void align_bits(uint8_t *data, Layout layout, int width, int skipped, bool low_bit_first)
 {
     uint8_t *to = data;
-    for (const uint8_t *row = data; row < data + layout.row_bytes * layout.rows * layout.images; row += layout.row_bytes)
+    for (const uint8_t *row = data; row < data + layout.row_bytes * layout.rows * layout.images;
+         row += layout.row_bytes)
         for (int x = 0; x < width; x += 8) {
             uint8_t byte = 0;
             for (int bit = 0; bit < 8 && x + bit < width; bit++) {
@@ -71,7 +78,8 @@ static Layout unpack_layout(int sides, const int64_t size[3], const int block[3]
     int64_t length = unpack_state(GL_UNPACK_ROW_LENGTH), height = sides == 3 ? unpack_state(GL_UNPACK_IMAGE_HEIGHT) : 0;
     int64_t skipped_bits = unpack_state(GL_UNPACK_SKIP_PIXELS) / block[0] * unit_bits, units[3];
     for (int i = 0; i < 3; i++) units[i] = (size[i] + block[i] - 1) / block[i];
-    Layout layout = {.row_bytes = (skipped_bits % 8 + units[0] * unit_bits + 7) / 8, .rows = units[1], .images = units[2]};
+    Layout layout = {
+        .row_bytes = (skipped_bits % 8 + units[0] * unit_bits + 7) / 8, .rows = units[1], .images = units[2]};
     layout.row_stride = ((length ? (length + block[0] - 1) / block[0] : units[0]) * unit_bits + 7) / 8;
     layout.row_stride = (layout.row_stride + alignment - 1) / alignment * alignment;
     layout.image_stride = layout.row_stride * (height ? (height + block[1] - 1) / block[1] : units[1]);
@@ -93,11 +101,16 @@ Array program_image(const void *pixels, int sides, GLsizei width, GLsizei height
     char *data = (char *)tight_rows(pixels, layout, bitmap || swaps);
     if (!data) return refused;
     if (swaps) swap_bytes(data, bytes, component);
-    if (bitmap) align_bits((uint8_t *)data, layout, width, get_integer(GL_UNPACK_SKIP_PIXELS) % 8, get_integer(GL_UNPACK_LSB_FIRST));
+    if (bitmap)
+        align_bits((uint8_t *)data, layout, width, get_integer(GL_UNPACK_SKIP_PIXELS) % 8,
+                   get_integer(GL_UNPACK_LSB_FIRST));
     return (Array){data, bytes, KIND_PIXELS, each, component};
 }
 
-static const char *plain_bytes(const void *data, int64_t bytes) { return tight_rows(data, (Layout){0, bytes, bytes, bytes, 1, 1}, false); }
+static const char *plain_bytes(const void *data, int64_t bytes)
+{
+    return tight_rows(data, (Layout){0, bytes, bytes, bytes, 1, 1}, false);
+}
 
 Array program_compressed_image(const void *data, int sides, GLsizei width, GLsizei height, GLsizei depth, GLsizei bytes)
 {
@@ -119,7 +132,8 @@ Array program_compressed_image(const void *data, int sides, GLsizei width, GLsiz
 static void record_pixel_map(GLenum map, GLenum type, GLsizei count, const void *values)
 {
     int64_t bytes = bytes_of(count, type_bytes(type));
-    if (bytes > 0 && (values = plain_bytes(values, bytes))) record_wallPixelMap(map, type, own_array(values, bytes, KIND_PLAIN));
+    if (bytes > 0 && (values = plain_bytes(values, bytes)))
+        record_wallPixelMap(map, type, own_array(values, bytes, KIND_PLAIN));
 }
 
 void capture_glPixelMapfv(GLenum map, GLsizei count, const GLfloat *values)

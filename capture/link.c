@@ -36,9 +36,13 @@ void out_of_memory(void)
 
 static int receive_settings(void)
 {
-    union { struct cmsghdr header; char space[CMSG_SPACE(sizeof(int))]; } control = {0};
+    union {
+        struct cmsghdr header;
+        char space[CMSG_SPACE(sizeof(int))];
+    } control = {0};
     struct iovec text = {settings, MAX_SETTINGS_BYTES};
-    struct msghdr message = {.msg_iov = &text, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    struct msghdr message = {
+        .msg_iov = &text, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
     ssize_t bytes = TEMP_FAILURE_RETRY(recvmsg(launcher.socket, &message, MSG_CMSG_CLOEXEC));
     int ring = -1;
     if (bytes < 0 || control.header.cmsg_type != SCM_RIGHTS) return -1;
@@ -124,7 +128,8 @@ void link_count(uint64_t calls, uint64_t bytes_saved)
 static void report_unsupported(void)
 {
     MAP_EACH(entry, &launcher.unsupported) {
-        if (entry->value > 1) send_notice((Notice){.kind = NOTICE_UNSUPPORTED, .calls = entry->value - 1}, (char *)entry->key);
+        if (entry->value > 1)
+            send_notice((Notice){.kind = NOTICE_UNSUPPORTED, .calls = entry->value - 1}, (char *)entry->key);
         entry->value = 1;
     }
     launcher.unreported = false;
@@ -162,4 +167,7 @@ void link_end_frame(const Surface *surface)
     send_slot(NOTICE_FRAME, surface->title);
 }
 
-void link_window_gone(const Surface *surface) { send_notice((Notice){.kind = NOTICE_WINDOW_GONE, .window = surface->id}, ""); }
+void link_window_gone(const Surface *surface)
+{
+    send_notice((Notice){.kind = NOTICE_WINDOW_GONE, .window = surface->id}, "");
+}

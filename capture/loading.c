@@ -26,10 +26,12 @@ static void *libc_function(const char *name)
     return found;
 }
 
-#define LIBC(name) ({ \
-    static __typeof__(name) *real_; \
-    if (!real_) real_ = libc_function(#name); \
-    real_; })
+#define LIBC(name) \
+    ({ \
+        static __typeof__(name) *real_; \
+        if (!real_) real_ = libc_function(#name); \
+        real_; \
+    })
 
 void *library_function(const char *library, const char *name)
 {
@@ -153,7 +155,8 @@ EXPORT TAIL_CALLS void *dlsym(void *handle, const char *name)
 static size_t count_symbols(const uint32_t *gnu_hash)
 {
     uint32_t buckets = gnu_hash[0], first = gnu_hash[1], last = 0;
-    const uint32_t *bucket = (const uint32_t *)((const ElfW(Addr) *)(gnu_hash + 4) + gnu_hash[2]), *chain = bucket + buckets;
+    const uint32_t *bucket = (const uint32_t *)((const ElfW(Addr) *)(gnu_hash + 4) + gnu_hash[2]),
+                   *chain = bucket + buckets;
     for (uint32_t i = 0; i < buckets; i++) last = MAX(last, bucket[i]);
     if (last < first) return first;
     while (!(chain[last - first] & 1)) last++;

@@ -27,11 +27,13 @@ static void send_changes(GLuint buffer, Mapping *mapping)
             at += step;
             continue;
         }
-        while (start + GRAIN < at + step && !memcmp(mapping->data + start, mapping->mirror + start, GRAIN)) start += GRAIN;
+        while (start + GRAIN < at + step && !memcmp(mapping->data + start, mapping->mirror + start, GRAIN))
+            start += GRAIN;
         do at += step, step = MIN(SEARCH_BYTES, mapping->bytes - at);
         while (step && at - start < LONGEST_RUN && memcmp(mapping->data + at, mapping->mirror + at, step));
         int64_t end = at;
-        while (end - GRAIN > start && !memcmp(mapping->data + end - GRAIN, mapping->mirror + end - GRAIN, GRAIN)) end -= GRAIN;
+        while (end - GRAIN > start && !memcmp(mapping->data + end - GRAIN, mapping->mirror + end - GRAIN, GRAIN))
+            end -= GRAIN;
         memcpy(mapping->mirror + start, mapping->data + start, end - start);
         send_buffer_bytes(buffer, mapping->offset + start, mapping->mirror + start, end - start);
     }
@@ -96,7 +98,8 @@ static void *begin_mapping(GLuint buffer, void *data, int64_t offset, int64_t by
 {
     if (!data || !(access & GL_MAP_WRITE_BIT)) return data;
     Mapping *mapping = malloc(sizeof *mapping);
-    bool watched = access & GL_MAP_PERSISTENT_BIT && (access & GL_MAP_COHERENT_BIT || !(access & GL_MAP_FLUSH_EXPLICIT_BIT));
+    bool watched =
+        access & GL_MAP_PERSISTENT_BIT && (access & GL_MAP_COHERENT_BIT || !(access & GL_MAP_FLUSH_EXPLICIT_BIT));
     char *mirror = watched ? malloc(bytes) : NULL;
     if (!mapping || (watched && !mirror)) return out_of_memory(), free(mapping), free(mirror), data;
     *mapping = (Mapping){data, offset, bytes, access, mirror};

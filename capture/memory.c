@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 16, MAX_SEGMENTS = 512 };
-enum { TRUSTED_BYTES = 1024 }; // probing a small array in the middle of a page, such as a uniform, would double its cost
+enum {
+    TRUSTED_BYTES = 1024
+}; // probing a small array in the middle of a page, such as a uniform, would double its cost
 
 // The loaded objects' data, which needs no probing. Entries are only ever added, so readers take no lock.
 static struct {

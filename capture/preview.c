@@ -12,7 +12,8 @@ static bool is_heavy[UINT16_MAX + 1];
 
 static bool draws_to_window(const Context *context)
 {
-    return context->draw && context->draw->x_window && !(context->has_framebuffers && get_integer(GL_FRAMEBUFFER_BINDING));
+    return context->draw && context->draw->x_window &&
+           !(context->has_framebuffers && get_integer(GL_FRAMEBUFFER_BINDING));
 }
 
 void preview_needed(const char *reason)
@@ -54,8 +55,8 @@ void preview_watch(GLenum target, int change)
 {
     Context *context = thread.context;
     if (!context->hides_preview) return;
-    bool samples = target == GL_SAMPLES_PASSED || target == GL_ANY_SAMPLES_PASSED || target == GL_ANY_SAMPLES_PASSED_CONSERVATIVE ||
-                   target == GL_FRAGMENT_SHADER_INVOCATIONS;
+    bool samples = target == GL_SAMPLES_PASSED || target == GL_ANY_SAMPLES_PASSED ||
+                   target == GL_ANY_SAMPLES_PASSED_CONSERVATIVE || target == GL_FRAGMENT_SHADER_INVOCATIONS;
     int *count = samples ? &context->counting_samples : &context->watching_draws;
     *count = MAX(*count + change, 0);
     if (compiling_list()) preview_needed("has a query or transform feedback in a display list");
@@ -84,7 +85,8 @@ void preview_list_ended(void)
 void capture_glCallList(GLuint list)
 {
     record_glCallList(list);
-    bool discards = UNLIKELY(thread.skips_draws) && is_heavy[(uint16_t)list] && CLIENT->version >= 30 && !gl.IsEnabled(GL_RASTERIZER_DISCARD);
+    bool discards = UNLIKELY(thread.skips_draws) && is_heavy[(uint16_t)list] && CLIENT->version >= 30 &&
+                    !gl.IsEnabled(GL_RASTERIZER_DISCARD);
     if (discards) gl.Enable(GL_RASTERIZER_DISCARD);
     gl.CallList(list);
     if (discards) gl.Disable(GL_RASTERIZER_DISCARD);

@@ -44,7 +44,8 @@ static Array joined(GLsizei count, const GLchar *const *strings, const GLint *le
     if (count < 0 || (count && !strings) || !buffer_reuse(text, 0)) return (Array){.bytes = INVALID_SIZE};
     for (GLsizei i = 0; i < count; i++) {
         if (!strings[i]) return (Array){.bytes = INVALID_SIZE};
-        buffer_append(text, strings[i], (lengths && lengths[i] >= 0 ? (size_t)lengths[i] : strlen(strings[i])) + separated);
+        buffer_append(text, strings[i],
+                      (lengths && lengths[i] >= 0 ? (size_t)lengths[i] : strlen(strings[i])) + separated);
     }
     return own_array(text->data, text->bytes, KIND_TEXT);
 }
@@ -91,7 +92,8 @@ static void add_elements(GLuint program, GLenum interface, GLenum stage, char *n
     char *end = size > 1 ? without_subscript(name) : NULL;
     for (GLint i = 0; i < size; i++) {
         if (end) sprintf(end, "[%d]", i);
-        GLint location = stage ? gl.GetSubroutineUniformLocation(program, stage, name) : gl.GetUniformLocation(program, name);
+        GLint location =
+            stage ? gl.GetSubroutineUniformLocation(program, stage, name) : gl.GetUniformLocation(program, name);
         if (location < 0 && !i) return; // a member of a block
         add_resource(interface, location, name);
     }
@@ -124,7 +126,8 @@ static void add_interface(GLuint program, GLenum interface, char *name)
     for (GLint i = 0; i < count; i++) {
         gl.GetProgramResourceName(program, interface, i, LONGEST_NAME, NULL, name);
         if (interface != GL_PROGRAM_OUTPUT) add_resource(interface, i, name);
-        else if (without_subscript(name), !gl.GetFragDataIndex(program, name)) add_resource(interface, gl.GetFragDataLocation(program, name), name);
+        else if (without_subscript(name), !gl.GetFragDataIndex(program, name))
+            add_resource(interface, gl.GetFragDataLocation(program, name), name);
     }
 }
 
@@ -150,7 +153,8 @@ static void add_resources(GLuint program)
             add_resource(GL_UNIFORM_BLOCK, i, name);
         }
     if (!es && version >= 40) add_subroutines(program, name);
-    if (!es && version >= 43) add_interface(program, GL_SHADER_STORAGE_BLOCK, name), add_interface(program, GL_PROGRAM_OUTPUT, name);
+    if (!es && version >= 43)
+        add_interface(program, GL_SHADER_STORAGE_BLOCK, name), add_interface(program, GL_PROGRAM_OUTPUT, name);
 }
 
 static void record_link(GLuint program)

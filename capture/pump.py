@@ -13,7 +13,7 @@ from glwall.capture.signals import ENDING, Signals
 from glwall.protocol.head import Head
 
 NO_GL_CAUSES = (
-    "glwall cannot see into a program that is statically linked, setuid or 32-bit, that clears its environment, "
+    "glwall cannot see into a program that is statically linked, setuid or 32-bit, "
     "that draws with Vulkan, or that uses no OpenGL"
 )
 

@@ -131,10 +131,12 @@ void *hook_or(const char *name, void *real);
 void *unsupported_command(const char *name);
 #define HOOK(name) {#name, (void *)name}
 #define XLIB(name) ((__typeof__(name) *)library_function("libX11.so.6", #name))
-#define REAL(name) ({ \
-    static __typeof__(name) *real_; \
-    if (!real_) real_ = window_system_function(#name); \
-    real_; })
+#define REAL(name) \
+    ({ \
+        static __typeof__(name) *real_; \
+        if (!real_) real_ = window_system_function(#name); \
+        real_; \
+    })
 
 // contexts.c
 void context_created(void *handle, void *shared);
@@ -146,7 +148,10 @@ void follow_surface(void);
 void srgb_enabled(void);
 
 // Profiles began with 3.2, and 3.1 has only what is core.
-static inline Api desktop_api(int version, bool core) { return version == 31 || (version > 31 && core) ? API_CORE : API_COMPATIBILITY; }
+static inline Api desktop_api(int version, bool core)
+{
+    return version == 31 || (version > 31 && core) ? API_CORE : API_COMPATIBILITY;
+}
 
 // frames.c
 void before_swap(Surface *surface);
@@ -178,7 +183,8 @@ static inline bool parameters_are_readable(GLenum name, const void *values)
 // images.c
 Array program_image(const void *pixels, int sides, GLsizei width, GLsizei height, GLsizei depth, GLenum format,
                     GLenum type, bool nullable);
-Array program_compressed_image(const void *data, int sides, GLsizei width, GLsizei height, GLsizei depth, GLsizei bytes);
+Array program_compressed_image(const void *data, int sides, GLsizei width, GLsizei height, GLsizei depth,
+                               GLsizei bytes);
 
 // window_reads.c
 bool reads_window(void);
@@ -205,8 +211,14 @@ void forget_mappings(Group *group);
 void settle_mappings(void);
 
 // What the GPU writes into a mapping must not be mistaken for something that the program wrote earlier.
-static inline void before_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) publish(); }
-static inline void after_buffer_use(void) { if (UNLIKELY(thread.context->group->readable_mappings)) settle_mappings(); }
+static inline void before_buffer_use(void)
+{
+    if (UNLIKELY(thread.context->group->readable_mappings)) publish();
+}
+static inline void after_buffer_use(void)
+{
+    if (UNLIKELY(thread.context->group->readable_mappings)) settle_mappings();
+}
 
 // preview.c
 void preview_needed(const char *reason);
@@ -230,7 +242,8 @@ int wall_version(Api api);
 double adjusted_answer(GLenum name, double answer);
 const char *without_words(const char *words, const char *unwanted);
 #define ADJUST_ANSWER(name, data) \
-    if (UNLIKELY(adjusted_names[(uint16_t)(name) / 8] >> (name) % 8 & 1) && (data)) *(data) = adjusted_answer(name, *(data))
+    if (UNLIKELY(adjusted_names[(uint16_t)(name) / 8] >> (name) % 8 & 1) && (data)) \
+    *(data) = adjusted_answer(name, *(data))
 
 static inline bool compiling_list(void) { return CLIENT->api == API_COMPATIBILITY && get_integer(GL_LIST_INDEX); }
 

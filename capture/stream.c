@@ -172,7 +172,8 @@ static void put_in_ring(Array array, Piece piece)
         piece.bytes = MIN(array.bytes - done, MAX_PIECE_BYTES);
         bool last = done + piece.bytes == array.bytes;
         piece.keep = keep && last;
-        fill_piece(link_reserve(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece, (const char *)array.data + done);
+        fill_piece(link_reserve(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece,
+                   (const char *)array.data + done);
         done += piece.bytes;
     } while (done < array.bytes);
 }

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <xcb/xcb.h>
 
-#define XCB(name) ({ \
-    static __typeof__(xcb_##name) *real_; \
-    if (!real_) real_ = library_function("libxcb.so.1", "xcb_" #name); \
-    real_; })
+#define XCB(name) \
+    ({ \
+        static __typeof__(xcb_##name) *real_; \
+        if (!real_) real_ = library_function("libxcb.so.1", "xcb_" #name); \
+        real_; \
+    })
 #define ASK(request, ...) XCB(request##_reply)(connection, XCB(request)(connection, __VA_ARGS__), NULL)
 
 static xcb_connection_t *connection;
@@ -18,7 +20,8 @@ static GLuint last_id;
 void surfaces_connect(const char *display_name)
 {
     stream_lock();
-    if (!connection && XCB(connect)) connection = XCB(connect)(display_name, NULL); // after a failure it answers nothing
+    if (!connection && XCB(connect))
+        connection = XCB(connect)(display_name, NULL); // after a failure it answers nothing
     stream_unlock();
 }
 
@@ -169,7 +172,8 @@ void surfaces_poll(void)
         changed |= event->response_type != 0; // 0 is an error, such as a request about a window that had gone
         if (event->response_type == XCB_DESTROY_NOTIFY) remove_window(((xcb_destroy_notify_event_t *)event)->window);
     }
-    if (changed) MAP_EACH(entry, &surfaces) surface_refresh((Surface *)entry->value);
+    if (changed)
+        MAP_EACH(entry, &surfaces) surface_refresh((Surface *)entry->value);
 }
 
 // A program that has just heard of a resize sets a viewport of a new size, perhaps before our own event arrives.
@@ -177,7 +181,8 @@ void viewport_requested(GLsizei width, GLsizei height)
 {
     Surface *surface = thread.context->draw;
     if (!surface || (width == surface->format.width && height == surface->format.height)) return follow_surface();
-    uint32_t size = (uint32_t)width << 16 ^ height, *seen = &surface->viewports[(size * 2654435761u >> 16) % VIEWPORTS_REMEMBERED];
+    uint32_t size = (uint32_t)width << 16 ^ height,
+             *seen = &surface->viewports[(size * 2654435761u >> 16) % VIEWPORTS_REMEMBERED];
     if (*seen == size) return;
     stream_lock();
     if (surface->x_window) read_geometry(surface);

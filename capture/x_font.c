@@ -43,7 +43,8 @@ EXPORT void glXUseXFont(Font id, int first, int count, int base)
     Display *display = thread.context ? REAL(glXGetCurrentDisplay)() : NULL;
     XFontStruct *font = display ? XLIB(XQueryFont)(display, id) : NULL;
     if (!font) return REAL(glXUseXFont)(id, first, count, base);
-    static const GLenum zeroed[] = {GL_UNPACK_LSB_FIRST, GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS};
+    static const GLenum zeroed[] = {GL_UNPACK_LSB_FIRST, GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
+                                    GL_UNPACK_SKIP_PIXELS};
     gl.PushClientAttrib(GL_CLIENT_PIXEL_STORE_BIT);
     for (size_t i = 0; i < COUNT(zeroed); i++) gl.PixelStorei(zeroed[i], 0);
     gl.PixelStorei(GL_UNPACK_ALIGNMENT, 1);

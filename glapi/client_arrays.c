@@ -6,8 +6,8 @@
 #include <string.h>
 
 const GLenum fixed_array_names[SLOT_TEXCOORD] = {
-    GL_VERTEX_ARRAY, GL_NORMAL_ARRAY, GL_COLOR_ARRAY, GL_SECONDARY_COLOR_ARRAY, GL_FOG_COORD_ARRAY, GL_INDEX_ARRAY,
-    GL_EDGE_FLAG_ARRAY,
+    GL_VERTEX_ARRAY,    GL_NORMAL_ARRAY, GL_COLOR_ARRAY,     GL_SECONDARY_COLOR_ARRAY,
+    GL_FOG_COORD_ARRAY, GL_INDEX_ARRAY,  GL_EDGE_FLAG_ARRAY,
 };
 
 // What to ask about each fixed-function array. A size or type below 0x1500 is the answer itself.
@@ -24,8 +24,8 @@ static const struct {
     [SLOT_FOG] = QUESTIONS(GL_FOG_COORD_ARRAY, 1, GL_FOG_COORD_ARRAY_TYPE, READ_FLOAT),
     [SLOT_INDEX] = QUESTIONS(GL_INDEX_ARRAY, 1, GL_INDEX_ARRAY_TYPE, READ_FLOAT),
     [SLOT_EDGE] = QUESTIONS(GL_EDGE_FLAG_ARRAY, 1, GL_UNSIGNED_BYTE, READ_FLOAT),
-    [SLOT_TEXCOORD] = QUESTIONS(GL_TEXTURE_COORD_ARRAY, GL_TEXTURE_COORD_ARRAY_SIZE, GL_TEXTURE_COORD_ARRAY_TYPE,
-                                READ_FLOAT),
+    [SLOT_TEXCOORD] =
+        QUESTIONS(GL_TEXTURE_COORD_ARRAY, GL_TEXTURE_COORD_ARRAY_SIZE, GL_TEXTURE_COORD_ARRAY_TYPE, READ_FLOAT),
 };
 
 int element_bytes(ArrayFormat format)
@@ -37,25 +37,36 @@ int element_bytes(ArrayFormat format)
 // Tables 10.3 and 10.4 of the GL 4.6 compatibility profile.
 bool format_is_valid(ArrayFormat format)
 {
-    static const uint8_t fewest[SLOT_TEXCOORD] = {2, 3, 3, 3, 1, 1, 1, 5}, most[SLOT_TEXCOORD] = {4, 3, 4, 4, 1, 1, 1, 0};
+    static const uint8_t fewest[SLOT_TEXCOORD] = {2, 3, 3, 3, 1, 1, 1, 5},
+                         most[SLOT_TEXCOORD] = {4, 3, 4, 4, 1, 1, 1, 0};
     GLenum type = format.type;
     int slot = format.slot, count = format.components;
     bool coordinates = slot == SLOT_POSITION || (slot >= SLOT_TEXCOORD && slot < SLOT_GENERIC);
-    if (slot >= SLOT_COUNT || count < (slot < SLOT_TEXCOORD ? fewest[slot] : 1) || count > (slot < SLOT_TEXCOORD ? most[slot] : 4)) return false;
-    if (format.bgra && (count != 4 || format.reading != READ_NORMALISED || (type != GL_UNSIGNED_BYTE && !type_is_packed(type)))) return false;
+    if (slot >= SLOT_COUNT || count < (slot < SLOT_TEXCOORD ? fewest[slot] : 1) ||
+        count > (slot < SLOT_TEXCOORD ? most[slot] : 4))
+        return false;
+    if (format.bgra &&
+        (count != 4 || format.reading != READ_NORMALISED || (type != GL_UNSIGNED_BYTE && !type_is_packed(type))))
+        return false;
     if (slot == SLOT_EDGE) return type == GL_UNSIGNED_BYTE;
-    if (format.reading == READ_DOUBLE) return slot >= SLOT_GENERIC && (type == GL_DOUBLE || type == GL_UNSIGNED_INT64_ARB);
+    if (format.reading == READ_DOUBLE)
+        return slot >= SLOT_GENERIC && (type == GL_DOUBLE || type == GL_UNSIGNED_INT64_ARB);
     if (format.reading == READ_INTEGER) return slot >= SLOT_GENERIC && type >= GL_BYTE && type <= GL_UNSIGNED_INT;
     switch (type) {
-    case GL_FLOAT: case GL_DOUBLE: return true;
+    case GL_FLOAT:
+    case GL_DOUBLE: return true;
     case GL_HALF_FLOAT: return slot != SLOT_INDEX;
-    case GL_SHORT: case GL_INT: return slot != SLOT_FOG;
+    case GL_SHORT:
+    case GL_INT: return slot != SLOT_FOG;
     case GL_BYTE: return !coordinates && slot != SLOT_FOG && slot != SLOT_INDEX;
     case GL_UNSIGNED_BYTE: return !coordinates && slot != SLOT_FOG && slot != SLOT_NORMAL;
-    case GL_UNSIGNED_SHORT: case GL_UNSIGNED_INT: return slot == SLOT_COLOUR || slot == SLOT_SECONDARY || slot >= SLOT_GENERIC;
-    case GL_INT_2_10_10_10_REV: case GL_UNSIGNED_INT_2_10_10_10_REV: return count == 4 || slot == SLOT_NORMAL || slot == SLOT_SECONDARY;
+    case GL_UNSIGNED_SHORT:
+    case GL_UNSIGNED_INT: return slot == SLOT_COLOUR || slot == SLOT_SECONDARY || slot >= SLOT_GENERIC;
+    case GL_INT_2_10_10_10_REV:
+    case GL_UNSIGNED_INT_2_10_10_10_REV: return count == 4 || slot == SLOT_NORMAL || slot == SLOT_SECONDARY;
     case GL_UNSIGNED_INT_10F_11F_11F_REV: return slot >= SLOT_GENERIC && count == 3;
-    case GL_FIXED: case GL_HALF_FLOAT_OES: return slot >= SLOT_GENERIC;
+    case GL_FIXED:
+    case GL_HALF_FLOAT_OES: return slot >= SLOT_GENERIC;
     }
     return false;
 }
@@ -64,10 +75,12 @@ static void set_array(Client *client, int slot, GLint size, GLenum type, int rea
                       const void *pointer, bool buffered)
 {
     bool bgra = size == GL_BGRA;
-    ArrayFormat format = {{.type = type, .slot = slot, .components = bgra ? 4 : size, .bgra = bgra, .reading = reading}};
+    ArrayFormat format = {
+        {.type = type, .slot = slot, .components = bgra ? 4 : size, .bgra = bgra, .reading = reading}};
     ClientArray *array = &client->arrays[slot];
     bool same = format.word == array->format.word && array->element;
-    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || (!same && !format_is_valid(format))) return;
+    if ((!bgra && (size < 1 || size > 4)) || stride < 0 || type > UINT16_MAX || (!same && !format_is_valid(format)))
+        return;
     uint32_t element = same ? array->element : (uint32_t)element_bytes(format);
     *array = (ClientArray){pointer, format, element, stride ? (uint32_t)stride : element, array->divisor};
     client->buffered = buffered ? client->buffered | SLOT_BIT(slot) : client->buffered & ~SLOT_BIT(slot);
@@ -75,7 +88,8 @@ static void set_array(Client *client, int slot, GLint size, GLenum type, int rea
 
 void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride, const void *pointer)
 {
-    if (client_has_slot(client, slot)) set_array(client, slot, size, type, reading, stride, pointer, client->array_buffer);
+    if (client_has_slot(client, slot))
+        set_array(client, slot, size, type, reading, stride, pointer, client->array_buffer);
 }
 
 static GLint answer(GLenum question) { return question < 0x1500 ? (GLint)question : get_integer(question); }
@@ -99,7 +113,8 @@ static GLint generic_state(GLuint index, GLenum name)
 
 static void read_generic_array(Client *client, GLuint index)
 {
-    int slot = generic_slot(index), reading = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? READ_NORMALISED : READ_FLOAT;
+    int slot = generic_slot(index),
+        reading = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? READ_NORMALISED : READ_FLOAT;
     void *pointer = NULL;
     if (client->version >= 30 && generic_state(index, GL_VERTEX_ATTRIB_ARRAY_INTEGER)) reading = READ_INTEGER;
     if (client->version >= 43 && generic_state(index, GL_VERTEX_ATTRIB_ARRAY_LONG)) reading = READ_DOUBLE;
@@ -144,7 +159,8 @@ void client_start(Client *client, Api api)
                                 driver_has_extension("GL_OES_vertex_array_object");
     client->has_divisors = version >= (api == API_ES ? 30 : 33) || driver_has_extension("GL_ARB_instanced_arrays");
     if (api == API_COMPATIBILITY)
-        client->units = MIN(get_integer(version >= 20 ? GL_MAX_TEXTURE_COORDS : GL_MAX_TEXTURE_UNITS), SLOT_GENERIC - SLOT_TEXCOORD);
+        client->units = MIN(get_integer(version >= 20 ? GL_MAX_TEXTURE_COORDS : GL_MAX_TEXTURE_UNITS),
+                            SLOT_GENERIC - SLOT_TEXCOORD);
     if (api != API_CORE && (version >= 20 || driver_has_extension("GL_ARB_vertex_program")))
         client->generics = MIN(get_integer(GL_MAX_VERTEX_ATTRIBS), SLOT_COUNT - SLOT_GENERIC);
     client_read_all(client);
@@ -200,7 +216,8 @@ bool vertex_span(const Client *client, const Draw *draw, const DrawRange *ranges
         uint32_t bounds[2] = {1, 0};
         if (ok) (each == 1 ? scan_bytes : each == 2 ? scan_shorts : scan_ints)(data, range->count, restart, bounds);
         if (bounds[0] > bounds[1]) continue;
-        low = MIN(low, (int64_t)bounds[0] + range->base_vertex), high = MAX(high, (int64_t)bounds[1] + range->base_vertex);
+        low = MIN(low, (int64_t)bounds[0] + range->base_vertex),
+        high = MAX(high, (int64_t)bounds[1] + range->base_vertex);
     }
     if (copy.data) buffer_free(&copy);
     *span = low <= high ? (Span){low, high - low + 1, restart >= 0} : (Span){0};

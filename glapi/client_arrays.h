@@ -7,8 +7,16 @@
 
 enum {
     NO_SLOT = -1,
-    SLOT_POSITION, SLOT_NORMAL, SLOT_COLOUR, SLOT_SECONDARY, SLOT_FOG, SLOT_INDEX, SLOT_EDGE,
-    SLOT_TEXCOORD = 8, SLOT_GENERIC = 16, SLOT_COUNT = 48,
+    SLOT_POSITION,
+    SLOT_NORMAL,
+    SLOT_COLOUR,
+    SLOT_SECONDARY,
+    SLOT_FOG,
+    SLOT_INDEX,
+    SLOT_EDGE,
+    SLOT_TEXCOORD = 8,
+    SLOT_GENERIC = 16,
+    SLOT_COUNT = 48,
 };
 #define SLOT_BIT(slot) ((uint64_t)1 << (slot))
 #define EACH_SLOT(slot, mask) \
@@ -45,11 +53,15 @@ extern const GLenum fixed_array_names[SLOT_TEXCOORD];
 void client_start(Client *client, Api api);
 void client_read_bindings(Client *client);
 void client_read_all(Client *client);
-void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride, const void *pointer);
+void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride,
+                    const void *pointer);
 bool format_is_valid(ArrayFormat format);
 int element_bytes(ArrayFormat format);
 
-static inline int generic_slot(GLuint index) { return index < SLOT_COUNT - SLOT_GENERIC ? SLOT_GENERIC + (int)index : NO_SLOT; }
+static inline int generic_slot(GLuint index)
+{
+    return index < SLOT_COUNT - SLOT_GENERIC ? SLOT_GENERIC + (int)index : NO_SLOT;
+}
 
 static inline int slot_of(const Client *client, GLenum array)
 {

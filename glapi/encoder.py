@@ -55,7 +55,8 @@ def _recorder(plan: Plan) -> str:
     arrays = [(parameter, shape) for parameter, shape in plan.arguments if isinstance(shape, shapes.OutOfLine)]
     body = [f"Array {parameter.name}_array = {_array(parameter, shape)};" for parameter, shape in arrays]
     body += [f"if ({parameter.name}_array.bytes < 0) return;" for parameter, _ in arrays]
-    body += [f"if (!{item.name}) return;" for item, shape in plan.arguments if isinstance(shape, shapes.Inline)]
+    inline_arrays = [parameter.name for parameter, shape in plan.arguments if isinstance(shape, shapes.Inline)]
+    body += [f"if (UNLIKELY(!{name})) return load_driver();" for name in inline_arrays]  # begin_record would have
     if _is_ordered(plan):
         body.append("stream_lock();")
     body += [f"put_array({parameter.name}_array);" for parameter, _ in arrays]

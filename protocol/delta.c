@@ -49,8 +49,8 @@ static void keep_calls(History *history, uint32_t words, bool ends_frame)
     Frames *frames = &history->frames;
     frames->current_words = smaller(frames->current_words + words, FRAME_WORDS);
     if (!ends_frame) return;
-    *frames = (Frames){
-        .current = frames->previous, .previous = frames->current, .previous_words = frames->current_words};
+    *frames =
+        (Frames){.current = frames->previous, .previous = frames->current, .previous_words = frames->current_words};
     history->call_index.bits = 0;
     history->array_index.frame_length = history->arrays.count - history->array_index.frame_start;
     history->array_index.frame_start = history->arrays.count;

@@ -11,25 +11,36 @@
 #define WORDS(bytes) (((bytes) + 3) / 4)
 
 enum {
-    MAX_CHUNK_BYTES = 2 << 20,  // whole records that travel together; a frame always ends a chunk
+    MAX_CHUNK_BYTES = 2 << 20,   // whole records that travel together; a frame always ends a chunk
     MAX_PIECE_BYTES = 192 << 10, // payload of one OP_PART or OP_DATA
 };
 
 // An array travels ahead of the call that takes it: any number of OP_PART then one OP_DATA, or one reference.
 enum {
-    OP_PART = 1, // Piece, then its bytes, padded with zeros
-    OP_DATA,     // the same, and ends the array
-    OP_REF,      // Reference to an array in the cache
-    OP_RENEW,    // the same, and stores the array again as the cache's newest
+    OP_PART = 1,       // Piece, then its bytes, padded with zeros
+    OP_DATA,           // the same, and ends the array
+    OP_REF,            // Reference to an array in the cache
+    OP_RENEW,          // the same, and stores the array again as the cache's newest
     OP_FIRST_CALL = 8, // every opcode from here on is opaque to the protocol
 };
 
 // What an array holds. Only a hint, which lets like data be compressed together.
-enum { KIND_PLAIN, KIND_INDEX, KIND_POSITION, KIND_NORMAL, KIND_COLOUR, KIND_TEXCOORD, KIND_ATTRIBUTE, KIND_PIXELS,
-       KIND_BUFFER, KIND_TEXT, KIND_COUNT };
+enum {
+    KIND_PLAIN,
+    KIND_INDEX,
+    KIND_POSITION,
+    KIND_NORMAL,
+    KIND_COLOUR,
+    KIND_TEXCOORD,
+    KIND_ATTRIBUTE,
+    KIND_PIXELS,
+    KIND_BUFFER,
+    KIND_TEXT,
+    KIND_COUNT
+};
 
 typedef struct {
-    uint32_t bytes;    // in this record
+    uint32_t bytes; // in this record
     uint8_t kind;
     uint8_t element;   // bytes in one vertex, index or pixel; 0 if unknown
     uint8_t component; // bytes in one number of an element; 0 if unknown

@@ -10,7 +10,8 @@ static float *accumulation(Box *box)
     const int *size = surface->target.size;
     GLint scissor[4] = {0, 0, size[0], size[1]};
     if (gl.IsEnabled(GL_SCISSOR_TEST)) gl.GetIntegerv(GL_SCISSOR_BOX, scissor);
-    *box = (Box){scissor[0], scissor[1], MIN((int64_t)scissor[0] + scissor[2], size[0]), MIN((int64_t)scissor[1] + scissor[3], size[1])};
+    *box = (Box){scissor[0], scissor[1], MIN((int64_t)scissor[0] + scissor[2], size[0]),
+                 MIN((int64_t)scissor[1] + scissor[3], size[1])};
     if (box->x0 >= box->x1 || box->y0 >= box->y1) return NULL;
     if (!surface->accumulation) surface->accumulation = allocate(sizeof(float[4]) * size[0] * size[1]);
     return surface->accumulation;
@@ -23,14 +24,16 @@ static float *accumulation(Box *box)
 
 void replay_glClearAccum(GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha)
 {
-    for (int i = 0; i < 4; i++) context->anchored.accumulation_clear[i] = fmaxf(-1, fminf(1, ((GLfloat[]){red, green, blue, alpha})[i]));
+    for (int i = 0; i < 4; i++)
+        context->anchored.accumulation_clear[i] = fmaxf(-1, fminf(1, ((GLfloat[]){red, green, blue, alpha})[i]));
 }
 
 void replay_glClear(GLbitfield mask)
 {
     Box box;
     float *sums = mask & GL_ACCUM_BUFFER_BIT && CLIENT->api == API_COMPATIBILITY ? accumulation(&box) : NULL;
-    if (sums) EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
+    if (sums)
+        EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
     prepare_target();
     gl.Clear(mask);
 }

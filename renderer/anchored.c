@@ -8,8 +8,12 @@ enum { TILE_MARGIN = 32 }; // in the program's pixels
 void anchored_start(void)
 {
     context->target = PLAIN_TARGET;
-    context->anchored = (Anchored){.line_width = 1, .point_size = 1, .point_max = limits.point_size, .point_fade = 1,
-                                   .stipple_factor = 1, .stipple_pattern = 0xffff};
+    context->anchored = (Anchored){.line_width = 1,
+                                   .point_size = 1,
+                                   .point_max = limits.point_size,
+                                   .point_fade = 1,
+                                   .stipple_factor = 1,
+                                   .stipple_pattern = 0xffff};
     memset(context->anchored.polygon_stipple, 0xff, sizeof context->anchored.polygon_stipple);
     memcpy(context->clip, (float[]){1, 1, 0, 0}, sizeof context->clip);
 }
@@ -21,7 +25,8 @@ static void apply_viewport(int index)
     for (int axis = 0; axis < 2; axis++) {
         double low = along(&context->target, axis, given[axis]);
         double high = along(&context->target, axis, (double)given[axis] + fmin(given[2 + axis], limits.viewport));
-        if (given[axis] == floorf(given[axis]) && given[2 + axis] == floorf(given[2 + axis])) low = nearest(low), high = nearest(high);
+        if (given[axis] == floorf(given[axis]) && given[2 + axis] == floorf(given[2 + axis]))
+            low = nearest(low), high = nearest(high);
         box[axis] = low, box[2 + axis] = high - low;
     }
     fit_viewport(box, index == 0);
@@ -49,10 +54,13 @@ static bool is_confined(void)
 static void apply_scissor(int index)
 {
     const GLint *given = context->anchored.scissors[index];
-    Box box = {given[0], given[1], MIN((int64_t)given[0] + given[2], INT32_MAX), MIN((int64_t)given[1] + given[3], INT32_MAX)};
+    Box box = {given[0], given[1], MIN((int64_t)given[0] + given[2], INT32_MAX),
+               MIN((int64_t)given[1] + given[3], INT32_MAX)};
     if (is_confined()) {
         Box tile = own_tile();
-        box = !context->anchored.scissor_test ? tile : (Box){MAX(box.x0, tile.x0), MAX(box.y0, tile.y0), MIN(box.x1, tile.x1), MIN(box.y1, tile.y1)};
+        box = !context->anchored.scissor_test
+                  ? tile
+                  : (Box){MAX(box.x0, tile.x0), MAX(box.y0, tile.y0), MIN(box.x1, tile.x1), MIN(box.y1, tile.y1)};
     }
     box = to_target(&context->target, box);
     GLint x = MAX(box.x0, 0), y = MAX(box.y0, 0), width = MAX(box.x1 - x, 0), height = MAX(box.y1 - y, 0);
@@ -77,7 +85,8 @@ void scissor_test_changed(void)
 static float scaled_size(float size, float most, const char *what, bool *said)
 {
     float scaled = size * mean_scale(&context->target);
-    if (scaled > most && size < most && !*said) *said = true, notice("%s of more than %g pixels, which is the driver's limit", what, most);
+    if (scaled > most && size < most && !*said)
+        *said = true, notice("%s of more than %g pixels, which is the driver's limit", what, most);
     return scaled;
 }
 
@@ -90,13 +99,15 @@ static void apply_line_width(void)
 static void apply_line_stipple(void)
 {
     if (CLIENT->api == API_COMPATIBILITY)
-        gl.LineStipple(nearest(context->anchored.stipple_factor * mean_scale(&context->target)), context->anchored.stipple_pattern);
+        gl.LineStipple(nearest(context->anchored.stipple_factor * mean_scale(&context->target)),
+                       context->anchored.stipple_pattern);
 }
 
 static void apply_point_size(void)
 {
     static bool said;
-    if (CLIENT->api != API_ES) gl.PointSize(scaled_size(context->anchored.point_size, limits.point_size, "a point size", &said));
+    if (CLIENT->api != API_ES)
+        gl.PointSize(scaled_size(context->anchored.point_size, limits.point_size, "a point size", &said));
 }
 
 static void apply_point_limits(void)
@@ -136,14 +147,16 @@ void apply_anchored(GLbitfield groups)
 void replay_glViewport(GLint x, GLint y, GLsizei width, GLsizei height)
 {
     if (width < 0 || height < 0) return;
-    for (int i = 0; i < MAX_VIEWPORTS; i++) memcpy(context->anchored.viewports[i], (float[]){x, y, width, height}, sizeof(float[4]));
+    for (int i = 0; i < MAX_VIEWPORTS; i++)
+        memcpy(context->anchored.viewports[i], (float[]){x, y, width, height}, sizeof(float[4]));
     apply_anchored(GL_VIEWPORT_BIT);
 }
 
 void replay_glScissor(GLint x, GLint y, GLsizei width, GLsizei height)
 {
     if (width < 0 || height < 0) return;
-    for (int i = 0; i < MAX_VIEWPORTS; i++) memcpy(context->anchored.scissors[i], (GLint[]){x, y, width, height}, sizeof(GLint[4]));
+    for (int i = 0; i < MAX_VIEWPORTS; i++)
+        memcpy(context->anchored.scissors[i], (GLint[]){x, y, width, height}, sizeof(GLint[4]));
     apply_anchored(GL_SCISSOR_BIT);
 }
 
@@ -173,9 +186,15 @@ void replay_glScissorArrayv(GLuint first, GLsizei count, const GLint *boxes)
     for (GLsizei i = 0; i < count; i++) apply_scissor(first + i);
 }
 
-void replay_glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h) { replay_glViewportArrayv(index, 1, (GLfloat[]){x, y, w, h}); }
+void replay_glViewportIndexedf(GLuint index, GLfloat x, GLfloat y, GLfloat w, GLfloat h)
+{
+    replay_glViewportArrayv(index, 1, (GLfloat[]){x, y, w, h});
+}
 void replay_glViewportIndexedfv(GLuint index, const GLfloat *box) { replay_glViewportArrayv(index, 1, box); }
-void replay_glScissorIndexed(GLuint index, GLint x, GLint y, GLsizei w, GLsizei h) { replay_glScissorArrayv(index, 1, (GLint[]){x, y, w, h}); }
+void replay_glScissorIndexed(GLuint index, GLint x, GLint y, GLsizei w, GLsizei h)
+{
+    replay_glScissorArrayv(index, 1, (GLint[]){x, y, w, h});
+}
 void replay_glScissorIndexedv(GLuint index, const GLint *box) { replay_glScissorArrayv(index, 1, box); }
 
 void replay_glLineWidth(GLfloat width)
@@ -197,14 +216,22 @@ void replay_glPointSize(GLfloat size)
 void replay_glPointParameterfv(GLenum name, const GLfloat *values)
 {
     Anchored *anchored = &context->anchored;
-    float *kept = name == GL_POINT_SIZE_MIN ? &anchored->point_min : name == GL_POINT_SIZE_MAX ? &anchored->point_max
-                  : name == GL_POINT_FADE_THRESHOLD_SIZE ? &anchored->point_fade : NULL;
+    float *kept = name == GL_POINT_SIZE_MIN              ? &anchored->point_min
+                  : name == GL_POINT_SIZE_MAX            ? &anchored->point_max
+                  : name == GL_POINT_FADE_THRESHOLD_SIZE ? &anchored->point_fade
+                                                         : NULL;
     if (!kept) gl.PointParameterfv(name, values);
     else if (*values >= 0) *kept = *values, apply_point_limits();
 }
 
-void replay_glPointParameteriv(GLenum name, const GLint *values) { replay_glPointParameterfv(name, (GLfloat[]){values[0], values[1], values[2]}); }
-void replay_glPointParameterf(GLenum name, GLfloat value) { if (parameter_count(name) == 1) replay_glPointParameterfv(name, &value); }
+void replay_glPointParameteriv(GLenum name, const GLint *values)
+{
+    replay_glPointParameterfv(name, (GLfloat[]){values[0], values[1], values[2]});
+}
+void replay_glPointParameterf(GLenum name, GLfloat value)
+{
+    if (parameter_count(name) == 1) replay_glPointParameterfv(name, &value);
+}
 void replay_glPointParameteri(GLenum name, GLint value) { replay_glPointParameterf(name, value); }
 
 void replay_glPolygonStipple(const GLubyte *mask)
@@ -222,16 +249,22 @@ void replay_glPushAttrib(GLbitfield mask)
 }
 
 #define FIELDS(groups, first, last) \
-    {groups, offsetof(Anchored, first), offsetof(Anchored, last) + sizeof((Anchored *)0)->last - offsetof(Anchored, first)}
+    {groups, offsetof(Anchored, first), \
+     offsetof(Anchored, last) + sizeof((Anchored *)0)->last - offsetof(Anchored, first)}
 static const struct {
     GLbitfield groups;
     size_t offset, bytes;
 } fields[] = {
-    FIELDS(GL_VIEWPORT_BIT, viewports, viewports), FIELDS(GL_SCISSOR_BIT, scissors, scissors),
-    FIELDS(GL_SCISSOR_BIT | GL_ENABLE_BIT, scissor_test, scissor_test), FIELDS(GL_LINE_BIT, line_width, line_width),
-    FIELDS(GL_LINE_BIT, stipple_factor, stipple_pattern), FIELDS(GL_POINT_BIT, point_size, point_fade),
-    FIELDS(GL_POLYGON_STIPPLE_BIT, polygon_stipple, polygon_stipple), FIELDS(GL_CURRENT_BIT, raster, raster),
-    FIELDS(GL_ACCUM_BUFFER_BIT, accumulation_clear, accumulation_clear), FIELDS(GL_LIST_BIT, list_base, list_base),
+    FIELDS(GL_VIEWPORT_BIT, viewports, viewports),
+    FIELDS(GL_SCISSOR_BIT, scissors, scissors),
+    FIELDS(GL_SCISSOR_BIT | GL_ENABLE_BIT, scissor_test, scissor_test),
+    FIELDS(GL_LINE_BIT, line_width, line_width),
+    FIELDS(GL_LINE_BIT, stipple_factor, stipple_pattern),
+    FIELDS(GL_POINT_BIT, point_size, point_fade),
+    FIELDS(GL_POLYGON_STIPPLE_BIT, polygon_stipple, polygon_stipple),
+    FIELDS(GL_CURRENT_BIT, raster, raster),
+    FIELDS(GL_ACCUM_BUFFER_BIT, accumulation_clear, accumulation_clear),
+    FIELDS(GL_LIST_BIT, list_base, list_base),
 };
 
 void replay_glPopAttrib(void)
@@ -240,7 +273,8 @@ void replay_glPopAttrib(void)
     __auto_type top = &context->pushed[--context->push_depth];
     for (size_t i = 0; i < COUNT(fields); i++)
         if (top->mask & fields[i].groups)
-            memcpy((char *)&context->anchored + fields[i].offset, (char *)&top->anchored + fields[i].offset, fields[i].bytes);
+            memcpy((char *)&context->anchored + fields[i].offset, (char *)&top->anchored + fields[i].offset,
+                   fields[i].bytes);
     gl.PopAttrib();
     if (top->mask & GL_TEXTURE_BIT) bind_default_textures();
     if (memcmp(&top->target, &context->target, sizeof top->target) || may_narrow()) apply_anchored(top->mask);

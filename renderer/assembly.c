@@ -34,7 +34,8 @@ static void redirect(char *text, char *use)
 void replay_glProgramStringARB(GLenum target, GLenum format, GLsizei length, const void *string)
 {
     static const char header[] = "!!ARBfp1.0", position[] = "fragment.position";
-    char *text = buffer_reuse(&replayer->scratch, (size_t)length + 1), *rewritten = NULL; // some drivers read up to a zero byte
+    char *text = buffer_reuse(&replayer->scratch, (size_t)length + 1),
+         *rewritten = NULL; // some drivers read up to a zero byte
     memcpy(text, string, length);
     text[length] = 0;
     blank_comments(text);
@@ -46,13 +47,15 @@ void replay_glProgramStringARB(GLenum target, GLenum format, GLsizei length, con
         for (char *use = text; (use = strstr(use, position));) redirect(text, use);
         char *body = text + strlen(header);
         for (char *option; (option = strstr(body, "OPTION")) && strchr(option, ';');) body = strchr(option, ';') + 1;
-        length = asprintf(&rewritten, "%.*s\nTEMP glwall_position; PARAM glwall_window = program.env[%u];\n"
+        length = asprintf(&rewritten,
+                          "%.*s\nTEMP glwall_position; PARAM glwall_window = program.env[%u];\n"
                           "MOV glwall_position, fragment.position;\n"
                           "MAD glwall_position.xy, glwall_position, glwall_window, glwall_window.zwzw;\n%s",
                           (int)(body - text), text, own_parameter(), body);
         if (length < 0) out_of_memory();
     }
     gl.ProgramStringARB(target, format, length, rewritten ? rewritten : text);
-    if (rewritten && get_integer(GL_PROGRAM_ERROR_POSITION_ARB) >= 0) NOTICE_ONCE("fragment.position in an assembly program: %s", gl.GetString(GL_PROGRAM_ERROR_STRING_ARB));
+    if (rewritten && get_integer(GL_PROGRAM_ERROR_POSITION_ARB) >= 0)
+        NOTICE_ONCE("fragment.position in an assembly program: %s", gl.GetString(GL_PROGRAM_ERROR_STRING_ARB));
     free(rewritten);
 }

@@ -4,13 +4,16 @@
 GLbitfield buffers_of(GLenum format)
 {
     switch (format) {
-    case GL_DEPTH_COMPONENT: case GL_DEPTH_COMPONENT16: case GL_DEPTH_COMPONENT24: case GL_DEPTH_COMPONENT32:
-    case GL_DEPTH_COMPONENT32F:
-        return GL_DEPTH_BUFFER_BIT;
-    case GL_DEPTH_STENCIL: case GL_DEPTH24_STENCIL8: case GL_DEPTH32F_STENCIL8:
-        return GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
-    case GL_STENCIL_INDEX: case GL_STENCIL_INDEX8:
-        return GL_STENCIL_BUFFER_BIT;
+    case GL_DEPTH_COMPONENT:
+    case GL_DEPTH_COMPONENT16:
+    case GL_DEPTH_COMPONENT24:
+    case GL_DEPTH_COMPONENT32:
+    case GL_DEPTH_COMPONENT32F: return GL_DEPTH_BUFFER_BIT;
+    case GL_DEPTH_STENCIL:
+    case GL_DEPTH24_STENCIL8:
+    case GL_DEPTH32F_STENCIL8: return GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
+    case GL_STENCIL_INDEX:
+    case GL_STENCIL_INDEX8: return GL_STENCIL_BUFFER_BIT;
     }
     return GL_COLOR_BUFFER_BIT;
 }
@@ -18,8 +21,10 @@ GLbitfield buffers_of(GLenum format)
 void attach_image(GLenum target, GLenum format, Space space, GLenum texture_target, GLuint name)
 {
     GLbitfield buffers = buffers_of(format);
-    GLenum point = buffers == GL_COLOR_BUFFER_BIT ? GL_COLOR_ATTACHMENT0 : buffers == GL_DEPTH_BUFFER_BIT ? GL_DEPTH_ATTACHMENT
-                   : buffers == GL_STENCIL_BUFFER_BIT ? GL_STENCIL_ATTACHMENT : GL_DEPTH_STENCIL_ATTACHMENT;
+    GLenum point = buffers == GL_COLOR_BUFFER_BIT     ? GL_COLOR_ATTACHMENT0
+                   : buffers == GL_DEPTH_BUFFER_BIT   ? GL_DEPTH_ATTACHMENT
+                   : buffers == GL_STENCIL_BUFFER_BIT ? GL_STENCIL_ATTACHMENT
+                                                      : GL_DEPTH_STENCIL_ATTACHMENT;
     if (space == NAMES_TEXTURE) gl.FramebufferTexture2D(target, point, texture_target, name, 0);
     else gl.FramebufferRenderbuffer(target, point, GL_RENDERBUFFER, name);
 }
@@ -38,7 +43,11 @@ void resize_spare(Spare *spare, GLenum format, int width, int height)
     *spare = (Spare){0, format, width, height};
     gl.GenRenderbuffers(1, &spare->name);
     gl.BindRenderbuffer(GL_RENDERBUFFER, spare->name);
-    gl.RenderbufferStorage(GL_RENDERBUFFER, format == GL_RGBA ? GL_RGBA8 : format == GL_RGB ? GL_RGB8 : format, width, height);
+    gl.RenderbufferStorage(GL_RENDERBUFFER,
+                           format == GL_RGBA  ? GL_RGBA8
+                           : format == GL_RGB ? GL_RGB8
+                                              : format,
+                           width, height);
     gl.BindRenderbuffer(GL_RENDERBUFFER, gl.IsRenderbuffer(bound) ? bound : 0);
 }
 
@@ -47,7 +56,9 @@ GLuint spare_renderbuffer(GLenum format, int width, int height)
 {
     Spare *spares = replayer->spares;
     int found = 0;
-    while (found < SPARE_IMAGES - 1 && (spares[found].format != format || spares[found].width != width || spares[found].height != height)) found++;
+    while (found < SPARE_IMAGES - 1 &&
+           (spares[found].format != format || spares[found].width != width || spares[found].height != height))
+        found++;
     Spare spare = spares[found];
     resize_spare(&spare, format, width, height);
     memmove(spares + 1, spares, found * sizeof *spares);
@@ -65,8 +76,10 @@ void bind_spare(GLenum target, int which)
 void bind_spare_images(GLenum target, int which, Formats formats, int width, int height)
 {
     bind_spare(target, which);
-    if (formats.colour) attach_image(target, formats.colour, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.colour, width, height));
-    if (formats.depth) attach_image(target, formats.depth, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.depth, width, height));
+    if (formats.colour)
+        attach_image(target, formats.colour, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.colour, width, height));
+    if (formats.depth)
+        attach_image(target, formats.depth, NAMES_RENDERBUFFER, 0, spare_renderbuffer(formats.depth, width, height));
 }
 
 static void blit(Box from, Box to, GLbitfield mask, GLenum filter)
@@ -122,7 +135,8 @@ static GLenum attachment_format(GLenum point)
 Formats read_formats(void)
 {
     GLenum depth = attachment_format(GL_DEPTH_ATTACHMENT);
-    return (Formats){attachment_format(get_integer(GL_READ_BUFFER)), depth ? depth : attachment_format(GL_STENCIL_ATTACHMENT)};
+    return (Formats){attachment_format(get_integer(GL_READ_BUFFER)),
+                     depth ? depth : attachment_format(GL_STENCIL_ATTACHMENT)};
 }
 
 static Formats needed(Formats formats, GLbitfield mask)
@@ -139,8 +153,8 @@ static void blit_in_steps(Box from, Box to, GLbitfield mask, GLenum filter)
     bool from_samples = reads_samples(), to_samples = get_integer(GL_SAMPLE_BUFFERS);
     Formats formats = from_samples ? needed(read_formats(), mask) : (Formats){0};
     if (from_samples) {
-        Box whole = {MAX(MIN(from.x0, from.x1), 0), MAX(MIN(from.y0, from.y1), 0), MIN(MAX(from.x0, from.x1), limits.side),
-                     MIN(MAX(from.y0, from.y1), limits.side)};
+        Box whole = {MAX(MIN(from.x0, from.x1), 0), MAX(MIN(from.y0, from.y1), 0),
+                     MIN(MAX(from.x0, from.x1), limits.side), MIN(MAX(from.y0, from.y1), limits.side)};
         bind_spare_images(GL_DRAW_FRAMEBUFFER, 1, formats, whole.x1, whole.y1);
         own_blit(whole, whole, mask, GL_NEAREST);
         gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->spare_framebuffers[1]);
@@ -155,14 +169,15 @@ static void blit_in_steps(Box from, Box to, GLbitfield mask, GLenum filter)
         bind_spare_images(GL_DRAW_FRAMEBUFFER, spare, formats, size[0], size[1] + 1); // not the size of the first spare
         own_blit(from, to, mask, filter);
         gl.BindFramebuffer(GL_READ_FRAMEBUFFER, context->spare_framebuffers[spare]);
-        from = to = (Box){MAX(MIN(to.x0, to.x1), 0), MAX(MIN(to.y0, to.y1), 0), MIN(MAX(to.x0, to.x1), size[0]), MIN(MAX(to.y0, to.y1), size[1])};
+        from = to = (Box){MAX(MIN(to.x0, to.x1), 0), MAX(MIN(to.y0, to.y1), 0), MIN(MAX(to.x0, to.x1), size[0]),
+                          MIN(MAX(to.y0, to.y1), size[1])};
     }
     gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->draw_framebuffer);
     blit(from, to, mask, filter > GL_LINEAR && from_samples ? GL_LINEAR : filter);
 }
 
-void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0, GLint to_y0, GLint to_x1, GLint to_y1,
-                              GLbitfield mask, GLenum filter)
+void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0, GLint to_y0, GLint to_x1,
+                              GLint to_y1, GLbitfield mask, GLenum filter)
 {
     Box from = {x0, y0, x1, y1}, to = {to_x0, to_y0, to_x1, to_y1};
     prepare_target();
@@ -177,8 +192,8 @@ void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x
     restore_framebuffers();
 }
 
-void replay_glBlitNamedFramebuffer(GLuint from, GLuint to, GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0, GLint to_y0,
-                                   GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter)
+void replay_glBlitNamedFramebuffer(GLuint from, GLuint to, GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x0,
+                                   GLint to_y0, GLint to_x1, GLint to_y1, GLbitfield mask, GLenum filter)
 {
     GLuint read = context->read_framebuffer, drawn = context->draw_framebuffer;
     if (!gl.IsFramebuffer(from) || !gl.IsFramebuffer(to)) return;

@@ -21,7 +21,10 @@ void replay_wallCreateContext(GLuint id, GLuint group, GLuint api, GLuint versio
 {
     if (api >= API_COUNT || version > 99 || map_get(&replayer->contexts, id)) reject("context %u cannot be made", id);
     void *egl = egl_create(api, version);
-    if (!egl) reject("the node's driver cannot make %s context", api == API_ES ? "an OpenGL ES 3" : api == API_CORE ? "a core" : "an OpenGL");
+    if (!egl)
+        reject("the node's driver cannot make %s context", api == API_ES     ? "an OpenGL ES 3"
+                                                           : api == API_CORE ? "a core"
+                                                                             : "an OpenGL");
     Context *previous = context, *made = allocate(sizeof *made);
     map_set(&replayer->contexts, id, (uintptr_t)made);
     if (!map_get(&replayer->groups, group)) map_set(&replayer->groups, group, (uintptr_t)allocate(sizeof(Group)));
@@ -65,7 +68,9 @@ static void free_group(Group *group)
 
 void replay_wallDestroy(GLuint what, GLuint id)
 {
-    Map *map = what == DESTROY_CONTEXT ? &replayer->contexts : what == DESTROY_GROUP ? &replayer->groups : &replayer->surfaces;
+    Map *map = what == DESTROY_CONTEXT ? &replayer->contexts
+               : what == DESTROY_GROUP ? &replayer->groups
+                                       : &replayer->surfaces;
     void *doomed = (void *)map_remove(map, id);
     if (doomed && what == DESTROY_CONTEXT) free_context(doomed);
     else if (doomed && what == DESTROY_GROUP) free_group(doomed);
@@ -81,6 +86,7 @@ void free_contexts(void)
     enter_root();
     for (int i = 0; i < SPARE_IMAGES; i++) gl.DeleteRenderbuffers(1, &replayer->spares[i].name);
     gl.DeleteTextures(2, (GLuint[]){replayer->supplied.colour, replayer->supplied.depth});
-    Map *maps[] = {&replayer->groups, &replayer->surfaces, &replayer->programs, &replayer->images[0], &replayer->images[1]};
+    Map *maps[] = {&replayer->groups, &replayer->surfaces, &replayer->programs, &replayer->images[0],
+                   &replayer->images[1]};
     for (size_t i = 0; i < COUNT(maps); i++) map_free(maps[i]);
 }

@@ -7,7 +7,8 @@ static void size_texture(GLuint *name, GLenum internal_format, const WindowPixel
     if (!*name) {
         gl.GenTextures(1, name);
         gl.BindTexture(GL_TEXTURE_2D, *name);
-        gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, area->source.width, area->source.height, 0, area->format, area->type, NULL);
+        gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, area->source.width, area->source.height, 0, area->format,
+                      area->type, NULL);
     }
     gl.BindTexture(GL_TEXTURE_2D, *name);
 }
@@ -16,7 +17,8 @@ static void size_texture(GLuint *name, GLenum internal_format, const WindowPixel
 void replay_wallWindowPixels(const WindowPixels *area, Array pixels)
 {
     __auto_type supplied = &replayer->supplied;
-    if (pixel_bytes(area->format, area->type) != 4 || pixels.bytes != image_bytes(area->width, area->height, 1, area->format, area->type))
+    if (pixel_bytes(area->format, area->type) != 4 ||
+        pixels.bytes != image_bytes(area->width, area->height, 1, area->format, area->type))
         reject("the pixels do not fill their rectangle");
     enter_root();
     if (memcmp(&supplied->format, &area->source, sizeof area->source)) {
@@ -26,7 +28,8 @@ void replay_wallWindowPixels(const WindowPixels *area, Array pixels)
     }
     if (area->format == GL_RGBA) size_texture(&supplied->colour, colour_format(&area->source), area);
     else size_texture(&supplied->depth, depth_format(&area->source), area);
-    gl.TexSubImage2D(GL_TEXTURE_2D, 0, area->x, area->y, area->width, area->height, area->format, area->type, pixels.data);
+    gl.TexSubImage2D(GL_TEXTURE_2D, 0, area->x, area->y, area->width, area->height, area->format, area->type,
+                     pixels.data);
     gl.BindTexture(GL_TEXTURE_2D, 0);
     leave_root();
     supplied->is_fresh = true;
@@ -39,7 +42,9 @@ bool bind_supplied(void)
     supplied->is_fresh = false;
     bind_spare(GL_READ_FRAMEBUFFER, 0);
     if (supplied->colour) attach_image(GL_READ_FRAMEBUFFER, GL_RGBA, NAMES_TEXTURE, GL_TEXTURE_2D, supplied->colour);
-    if (supplied->depth) attach_image(GL_READ_FRAMEBUFFER, depth_format(&supplied->format), NAMES_TEXTURE, GL_TEXTURE_2D, supplied->depth);
+    if (supplied->depth)
+        attach_image(GL_READ_FRAMEBUFFER, depth_format(&supplied->format), NAMES_TEXTURE, GL_TEXTURE_2D,
+                     supplied->depth);
     return true;
 }
 

@@ -35,7 +35,9 @@ static const char *from_vertex_zero(int slot, const char *data, Span span, int e
     enum { ROOM = 256 << 20 }; // address space; only what is used takes memory
     static char *copies[SLOT_COUNT];
     int64_t skipped = span.first * element, bytes = span.count * element;
-    if (skipped < 0 || skipped + bytes > ROOM || (!skipped && (uintptr_t)data - (uintptr_t)replayer->cache < CACHE_BYTES)) return data - skipped;
+    if (skipped < 0 || skipped + bytes > ROOM ||
+        (!skipped && (uintptr_t)data - (uintptr_t)replayer->cache < CACHE_BYTES))
+        return data - skipped;
     if (!copies[slot]) copies[slot] = reserve(ROOM);
     if (!copies[slot]) out_of_memory();
     memcpy(copies[slot] + skipped, data, bytes);
@@ -43,21 +45,26 @@ static const char *from_vertex_zero(int slot, const char *data, Span span, int e
 }
 
 // Returns the slots that were supplied.
-static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices, Array formats)
+static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices,
+                              Array formats)
 {
     Client *client = CLIENT;
     Span span;
     uint64_t supplied = 0;
-    if (formats.bytes % 4 || !vertex_span(client, draw, ranges, count, indices, &span)) reject("the indices lie outside their buffer");
+    if (formats.bytes % 4 || !vertex_span(client, draw, ranges, count, indices, &span))
+        reject("the indices lie outside their buffer");
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, 0);
     for (size_t i = formats.bytes / 4; i-- > 0;) {
         ArrayFormat format = {.word = ((const uint32_t *)formats.data)[i]};
-        bool is_known = format.slot < SLOT_COUNT && client->arrays[format.slot].format.word == format.word && format.word;
-        if ((!is_known && !format_is_valid(format)) || !client_has_slot(client, format.slot)) reject("an array has the format 0x%x", format.word);
+        bool is_known =
+            format.slot < SLOT_COUNT && client->arrays[format.slot].format.word == format.word && format.word;
+        if ((!is_known && !format_is_valid(format)) || !client_has_slot(client, format.slot))
+            reject("an array has the format 0x%x", format.word);
         client->arrays[format.slot].format = format, client->arrays[format.slot].element = element_bytes(format);
         Span own = array_span(&client->arrays[format.slot], draw, span);
         int element = client->arrays[format.slot].element;
-        point_at(format, from_vertex_zero(format.slot, take_exactly(bytes_of(own.count, element), false), own, element));
+        point_at(format,
+                 from_vertex_zero(format.slot, take_exactly(bytes_of(own.count, element), false), own, element));
         supplied |= SLOT_BIT(format.slot);
     }
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, client->array_buffer);
@@ -69,10 +76,12 @@ static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t c
 {
     GLenum type = draw->index_type;
     int64_t each = type_bytes(type);
-    if (draw->instances <= 0 || (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT))
+    if (draw->instances <= 0 ||
+        (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT))
         reject("the draw is malformed");
     for (const DrawRange *range = ranges; range < ranges + count; range++) {
-        if (range->count < 0 || (!type && (range->start < 0 || range->start > INT32_MAX))) reject("a range is negative");
+        if (range->count < 0 || (!type && (range->start < 0 || range->start > INT32_MAX)))
+            reject("a range is negative");
         if (type && !CLIENT->element_buffer && (range->start < 0 || range->start > indices.bytes - range->count * each))
             reject("%d indices at offset %lld are neither in the %lld bytes sent nor in a bound buffer", range->count,
                    (long long)range->start, (long long)indices.bytes);
@@ -94,11 +103,15 @@ void replay_wallDraw(const Draw *draw, const DrawRange *range, Array indices, Ar
     GLenum mode = draw->mode, type = draw->index_type;
     GLsizei count = range->count, instances = draw->instances;
     const void *at = indices_of(range, indices);
-    if (!type && draw->base_instance) gl.DrawArraysInstancedBaseInstance(mode, range->start, count, instances, draw->base_instance);
+    if (!type && draw->base_instance)
+        gl.DrawArraysInstancedBaseInstance(mode, range->start, count, instances, draw->base_instance);
     else if (!type && instances > 1) gl.DrawArraysInstanced(mode, range->start, count, instances);
     else if (!type) gl.DrawArrays(mode, range->start, count);
-    else if (draw->base_instance) gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, type, at, instances, range->base_vertex, draw->base_instance);
-    else if (range->base_vertex && instances > 1) gl.DrawElementsInstancedBaseVertex(mode, count, type, at, instances, range->base_vertex);
+    else if (draw->base_instance)
+        gl.DrawElementsInstancedBaseVertexBaseInstance(mode, count, type, at, instances, range->base_vertex,
+                                                       draw->base_instance);
+    else if (range->base_vertex && instances > 1)
+        gl.DrawElementsInstancedBaseVertex(mode, count, type, at, instances, range->base_vertex);
     else if (range->base_vertex) gl.DrawElementsBaseVertex(mode, count, type, at, range->base_vertex);
     else if (instances > 1) gl.DrawElementsInstanced(mode, count, type, at, instances);
     else gl.DrawElements(mode, count, type, at);

@@ -31,9 +31,14 @@ static bool has_fences;
 
 static void *create_as(Api api, int version)
 {
-    EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION, version % 10,
+    EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                           version / 10,
+                           EGL_CONTEXT_MINOR_VERSION,
+                           version % 10,
                            api == API_ES || version < 32 ? EGL_NONE : EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                           api == API_CORE ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT, EGL_NONE};
+                           api == API_CORE ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT
+                                           : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT,
+                           EGL_NONE};
     egl.BindAPI(api == API_ES ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
     return egl.CreateContext(display, NULL, root, attributes);
 }
@@ -45,7 +50,8 @@ void *egl_create(Api api, int version)
     if (api == API_COMPATIBILITY) return create_as(api, 10);
     void *made = create_as(api, MAX(version, api == API_ES ? 30 : 32));
     for (size_t i = 0; !made && i < COUNT(versions); i++)
-        if (versions[i] < version && (api == API_ES ? versions[i] <= 32 : versions[i] >= 31)) made = create_as(api, versions[i]);
+        if (versions[i] < version && (api == API_ES ? versions[i] <= 32 : versions[i] >= 31))
+            made = create_as(api, versions[i]);
     return made;
 }
 
@@ -64,7 +70,10 @@ static bool make_current(void *next, void *surface)
 
 void egl_use(void *next) { make_current(next, NULL); }
 void enter_root(void) { make_current(root, current == root ? current_surface : NULL); }
-void leave_root(void) { if (context != &no_context) egl_use(context->egl); }
+void leave_root(void)
+{
+    if (context != &no_context) egl_use(context->egl);
+}
 bool egl_use_window(int index) { return make_current(root, window_surfaces[index]); }
 void egl_swap_window(int index) { egl.SwapBuffers(display, window_surfaces[index]); }
 
@@ -91,12 +100,14 @@ static bool open_headless(void)
     void *device;
     EGLint devices = 0;
     if (open_display(EGL_PLATFORM_SURFACELESS_MESA, NULL)) return true;
-    return egl.QueryDevicesEXT && egl.QueryDevicesEXT(1, &device, &devices) && devices && open_display(EGL_PLATFORM_DEVICE_EXT, device);
+    return egl.QueryDevicesEXT && egl.QueryDevicesEXT(1, &device, &devices) && devices &&
+           open_display(EGL_PLATFORM_DEVICE_EXT, device);
 }
 
 static void *window_surface(unsigned long window)
 {
-    static const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_RED_SIZE, 8, EGL_NONE};
+    static const EGLint wanted[] = {
+        EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_RED_SIZE, 8, EGL_NONE};
     void *configs[256], *surface = NULL;
     EGLint count = 0;
     egl.ChooseConfig(display, wanted, configs, COUNT(configs), &count);
@@ -131,22 +142,26 @@ const char *glwall_open(void *x_display, const unsigned long *windows, int count
     if (!library) return "libEGL.so.1 is not installed";
     egl.GetProcAddress = dlsym(library, "eglGetProcAddress");
 #define LOAD(name) egl.name = egl.GetProcAddress("egl" #name)
-    LOAD(GetPlatformDisplayEXT), LOAD(QueryDevicesEXT), LOAD(Initialize), LOAD(BindAPI), LOAD(ChooseConfig), LOAD(CreateContext);
+    LOAD(GetPlatformDisplayEXT), LOAD(QueryDevicesEXT), LOAD(Initialize), LOAD(BindAPI), LOAD(ChooseConfig),
+        LOAD(CreateContext);
     LOAD(DestroyContext), LOAD(CreateWindowSurface), LOAD(MakeCurrent), LOAD(SwapBuffers), LOAD(GetError);
     if (!egl.GetPlatformDisplayEXT) return "no EGL driver is installed";
-    if (!(x_display ? open_display(EGL_PLATFORM_X11_KHR, x_display) : open_headless())) return failure("EGL finds no usable driver");
+    if (!(x_display ? open_display(EGL_PLATFORM_X11_KHR, x_display) : open_headless()))
+        return failure("EGL finds no usable driver");
     driver_load(egl.GetProcAddress);
     root = current = current_surface = probe = NULL;
     root = egl_create(API_COMPATIBILITY, 0);
     if (!root || !make_current(root, NULL)) return failure("the driver has no OpenGL context without a window");
-    if (driver_version() < 30 && !driver_has_extension("GL_ARB_framebuffer_object")) return "the driver lacks GL_ARB_framebuffer_object";
+    if (driver_version() < 30 && !driver_has_extension("GL_ARB_framebuffer_object"))
+        return "the driver lacks GL_ARB_framebuffer_object";
     has_fences = driver_version() >= 32 || driver_has_extension("GL_ARB_sync");
     read_limits();
     gl.GenFramebuffers(COUNT(root_framebuffers), root_framebuffers);
     gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
     window_surfaces = calloc(count + 1, sizeof *window_surfaces);
     for (int i = 0; i < count; i++)
-        if (!window_surfaces || !(window_surfaces[i] = window_surface(windows[i]))) return failure("EGL cannot draw in the window");
+        if (!window_surfaces || !(window_surfaces[i] = window_surface(windows[i])))
+            return failure("EGL cannot draw in the window");
     return NULL;
 }
 
@@ -160,7 +175,10 @@ int glwall_probe(int api)
     return probe || api == API_COMPATIBILITY ? driver_version() : 0;
 }
 
-const char *glwall_string(GLenum name, int index) { return (const char *)(index < 0 ? gl.GetString(name) : gl.GetStringi(name, index)); }
+const char *glwall_string(GLenum name, int index)
+{
+    return (const char *)(index < 0 ? gl.GetString(name) : gl.GetStringi(name, index));
+}
 
 int64_t glwall_integer(GLenum name)
 {

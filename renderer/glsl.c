@@ -36,8 +36,14 @@ static const struct {
 };
 
 static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
-static bool is(Token token, const char *text) { return token.length == strlen(text) && !memcmp(token.start, text, token.length); }
-static bool starts(Token token, const char *text) { return token.length >= strlen(text) && !memcmp(token.start, text, strlen(text)); }
+static bool is(Token token, const char *text)
+{
+    return token.length == strlen(text) && !memcmp(token.start, text, token.length);
+}
+static bool starts(Token token, const char *text)
+{
+    return token.length >= strlen(text) && !memcmp(token.start, text, strlen(text));
+}
 
 static bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
@@ -85,10 +91,16 @@ static Sampler sampler_type(Token token)
     if (*token.start == 'i' || *token.start == 'u') token.start++, token.length--;
     if (is(token, "sampler2D") || is(token, "sampler2DShadow")) return SAMPLER_2D;
     if (is(token, "sampler2DMS")) return SAMPLER_2D_MULTISAMPLE;
-    return token.length > 7 && starts(token, "sampler") && !islower((unsigned char)token.start[7]) && token.start[7] != '_' ? SAMPLER_OTHER : SAMPLER_UNKNOWN;
+    return token.length > 7 && starts(token, "sampler") && !islower((unsigned char)token.start[7]) &&
+                   token.start[7] != '_'
+               ? SAMPLER_OTHER
+               : SAMPLER_UNKNOWN;
 }
 
-static bool counts_texels(Token token) { return is(token, "texelFetch") || is(token, "texelFetchOffset") || is(token, "textureSize"); }
+static bool counts_texels(Token token)
+{
+    return is(token, "texelFetch") || is(token, "texelFetchOffset") || is(token, "textureSize");
+}
 
 // The type of the call's first argument, by the last of its names that was declared a sampler.
 static Sampler first_argument(Scanner scanner, const Map *samplers)
@@ -116,12 +128,14 @@ static Needs survey(Scanner scanner, int stage, bool narrows, ShaderFacts *facts
     int conditions = 0;
     for (Token token; next_token(&scanner, &token);) {
         if (token.starts_directive) conditions += starts(token, "if") - is(token, "endif");
-        for (size_t i = 0; i < COUNT(switches); i++) needs.from_start[i] |= is(token, switches[i].word) && (token.in_directive || !conditions);
+        for (size_t i = 0; i < COUNT(switches); i++)
+            needs.from_start[i] |= is(token, switches[i].word) && (token.in_directive || !conditions);
         needs.frag_coord |= fragment && is(token, "gl_FragCoord");
         needs.texels |= counts_texels(token);
         needs.point_size |= is(token, "gl_PointSize");
         ends_vertices |= stage == STAGE_GEOMETRY ? is(token, "EmitVertex") : is(token, "main");
-        facts->stores |= fragment && (is(token, "imageStore") || starts(token, "imageAtomic") || starts(token, "atomicCounter") || is(token, "atomicAdd"));
+        facts->stores |= fragment && (is(token, "imageStore") || starts(token, "imageAtomic") ||
+                                      starts(token, "atomicCounter") || is(token, "atomicAdd"));
     }
     ends_vertices &= stage < STAGE_FRAGMENT && stage != STAGE_CONTROL;
     needs.point_size &= ends_vertices;
@@ -141,13 +155,15 @@ static void add_staged(Buffer *out, const char *format, int stage)
 static void set_switch(Buffer *out, size_t i, bool on)
 {
     char text[256];
-    snprintf(text, sizeof text, "\n#undef %s\n#define %s %s\n", switches[i].macro, switches[i].macro, on ? switches[i].with : switches[i].without);
+    snprintf(text, sizeof text, "\n#undef %s\n#define %s %s\n", switches[i].macro, switches[i].macro,
+             on ? switches[i].with : switches[i].without);
     add(out, text);
 }
 
 static void declare(Buffer *out, Needs needs, int stage)
 {
-    add(out, "\n#ifndef glwall_vec4\n#ifdef GL_ES\n#define glwall_vec4 highp vec4\n#else\n#define glwall_vec4 vec4\n#endif\n");
+    add(out, "\n#ifndef glwall_vec4\n#ifdef GL_ES\n#define glwall_vec4 highp vec4\n#else\n#define glwall_vec4 "
+             "vec4\n#endif\n");
     for (size_t i = 0; i < COUNT(switches); i++) set_switch(out, i, needs.from_start[i]);
     if (stage == STAGE_FRAGMENT) {
         add(out, "uniform glwall_vec4 glwall_window, glwall_window_down;\n"
@@ -159,7 +175,8 @@ static void declare(Buffer *out, Needs needs, int stage)
         add(out, stage == STAGE_FRAGMENT ? "#define glwall_within fract(glwall_xy)\n" : "#define glwall_within 0.5\n");
         add(out, "uniform glwall_vec4 glwall_sharp;\n"
                  "#define glwall_is_sharp(size) (size == ivec2(glwall_sharp.xy))\n"
-                 "#define glwall_at(size, p) (glwall_is_sharp(size) ? ivec2(floor((vec2(p) + glwall_within) * glwall_sharp.xy / glwall_sharp.zw)) : (p))\n"
+                 "#define glwall_at(size, p) (glwall_is_sharp(size) ? ivec2(floor((vec2(p) + glwall_within) * "
+                 "glwall_sharp.xy / glwall_sharp.zw)) : (p))\n"
                  "#define glwall_size(size) (glwall_is_sharp(size) ? ivec2(glwall_sharp.zw) : size)\n"
                  "#define glwall_texelFetch(s, p, level) texelFetch(s, glwall_at(textureSize(s, 0), p), level)\n"
                  "#define glwall_texelFetchOffset(s, p, level, offset) glwall_texelFetch(s, (p) + (offset), level)\n"
@@ -167,11 +184,14 @@ static void declare(Buffer *out, Needs needs, int stage)
                  "#define glwall_ms_texelFetch(s, p, index) texelFetch(s, glwall_at(textureSize(s), p), index)\n"
                  "#define glwall_ms_textureSize(s) glwall_size(textureSize(s))\n");
     }
-    if (needs.point_size) add_staged(out, "uniform glwall_vec4 glwall_point%d;\n#define glwall_point glwall_point%d\n", stage);
+    if (needs.point_size)
+        add_staged(out, "uniform glwall_vec4 glwall_point%d;\n#define glwall_point glwall_point%d\n", stage);
     if (needs.moves_vertices) add_staged(out, "uniform glwall_vec4 glwall_clip%d;\n", stage);
     add(out, "#define glwall_finish");
     if (needs.point_size) add(out, " glwall_scale_point");
-    if (needs.moves_vertices) add_staged(out, " gl_Position.xy = gl_Position.xy * glwall_clip%d.xy + gl_Position.w * glwall_clip%d.zw;", stage);
+    if (needs.moves_vertices)
+        add_staged(out, " gl_Position.xy = gl_Position.xy * glwall_clip%d.xy + gl_Position.w * glwall_clip%d.zw;",
+                   stage);
     add(out, "\n#define glwall_EmitVertex() do { glwall_finish EmitVertex(); } while (false)\n#endif\n");
 }
 
@@ -232,12 +252,15 @@ ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool nar
             declared_for_good = !place.conditions;
         }
         if (sampler_type(token)) declaring = sampler_type(token);
-        else if (declaring && is_word(*token.start) && (sampler_type(previous) || is(previous, ","))) declare_sampler(&samplers, token, declaring, parentheses || !place.conditions);
-        else if (is(token, ";") || is(token, ")") || is(token, "#") || (is_word(*token.start) && !is(previous, "["))) declaring = SAMPLER_UNKNOWN;
+        else if (declaring && is_word(*token.start) && (sampler_type(previous) || is(previous, ",")))
+            declare_sampler(&samplers, token, declaring, parentheses || !place.conditions);
+        else if (is(token, ";") || is(token, ")") || is(token, "#") || (is_word(*token.start) && !is(previous, "[")))
+            declaring = SAMPLER_UNKNOWN;
 
         for (size_t i = 0; i < COUNT(switches); i++)
             if (!needs.from_start[i] && is(token, switches[i].word)) set_switch(out, i, true);
-        if (is(token, "gl_FragCoord") && stage == STAGE_FRAGMENT && !is(previous, "vec4") && !is(previous, "invariant")) add(out, "glwall_");
+        if (is(token, "gl_FragCoord") && stage == STAGE_FRAGMENT && !is(previous, "vec4") && !is(previous, "invariant"))
+            add(out, "glwall_");
         if (wraps_main ? is(token, "main") : finishes && is(token, "EmitVertex")) add(out, "glwall_");
         if (counts_texels(token) && !is(previous, "define") && !is(previous, "defined") && !starts(previous, "if")) {
             Sampler sampler = first_argument(scanner, &samplers);

@@ -16,8 +16,8 @@ typedef struct {
     void (*notice)(const char *text);
     // Both pictures are RGBA, bottom row first. `window` is a width and a height; the boxes are x, y, width and height
     // in the window and on the surface.
-    void (*verify)(const int32_t window[2], const int32_t expected_box[4], const void *expected, const int32_t drawn_box[4],
-                   const void *drawn);
+    void (*verify)(const int32_t window[2], const int32_t expected_box[4], const void *expected,
+                   const int32_t drawn_box[4], const void *drawn);
     int32_t sharpness;
     int32_t canvas_side; // the longer one, or 0 if the canvas follows the window
 } Host;

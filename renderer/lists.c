@@ -28,7 +28,8 @@ static void run_steps(const List *list, size_t from)
     static int depth;
     if (depth == DEEPEST_NESTING) return;
     depth++;
-    for (const char *at = list->steps.data + from, *end = list->steps.data + list->steps.bytes; at < end; at += ((const Step *)at)->bytes) {
+    for (const char *at = list->steps.data + from, *end = list->steps.data + list->steps.bytes; at < end;
+         at += ((const Step *)at)->bytes) {
         const Step *step = (const Step *)at;
         if (step->native) {
             if (step->draws) prepare_draw();
@@ -38,7 +39,8 @@ static void run_steps(const List *list, size_t from)
         const uint32_t *record = (const uint32_t *)(step + 1);
         const char *array = (const char *)record + padded(4 * step->words);
         replayer->pending_count = 0;
-        for (int i = 0; i < step->arrays; i++, array += 8 + padded(*(const int64_t *)array)) push_array(array + 8, *(const int64_t *)array);
+        for (int i = 0; i < step->arrays; i++, array += 8 + padded(*(const int64_t *)array))
+            push_array(array + 8, *(const int64_t *)array);
         opcodes[RECORD_OPCODE(*record)].decode(record + 1);
         replayer->pending_count = 0;
     }
@@ -53,13 +55,17 @@ static void close_native(List *list)
     list->open.native = 0;
 }
 
-static void append_padded(Buffer *buffer, const void *data, size_t bytes) { memcpy(buffer_extend(buffer, padded(bytes)), data, bytes); }
+static void append_padded(Buffer *buffer, const void *data, size_t bytes)
+{
+    memcpy(buffer_extend(buffer, padded(bytes)), data, bytes);
+}
 
 static void defer(List *list, const uint32_t *record)
 {
     close_native(list);
     size_t start = list->steps.bytes;
-    buffer_append(&list->steps, &(Step){.words = RECORD_WORDS(*record), .arrays = replayer->pending_count}, sizeof(Step));
+    buffer_append(&list->steps, &(Step){.words = RECORD_WORDS(*record), .arrays = replayer->pending_count},
+                  sizeof(Step));
     append_padded(&list->steps, record, 4 * RECORD_WORDS(*record));
     for (const Array *array = replayer->pending; array < replayer->pending + replayer->pending_count; array++) {
         buffer_append(&list->steps, &array->bytes, sizeof array->bytes);
@@ -90,7 +96,8 @@ void compile_record(const uint32_t *record)
     uint32_t opcode = RECORD_OPCODE(*record);
     Listing listing = opcodes[opcode].listing;
     if (listing == LIST_MATRIX) listing = may_narrow() ? LIST_DEFERRED : LIST_NATIVE;
-    if (listing == LIST_CAPABILITY) listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
+    if (listing == LIST_CAPABILITY)
+        listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_DEFERRED) return defer(list, record);
     bool reads_state = listing == LIST_UNLISTED || opcode == OP_wallDraw || opcode == OP_wallMultiDraw;
     if (listing == LIST_IMMEDIATE || (reads_state && list->executes && !list->in_primitive)) catch_up(list);
@@ -116,7 +123,9 @@ static void free_list(List *list)
 
 void replay_glNewList(GLuint name, GLenum mode)
 {
-    if (context->compiling || !name || (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE) || CLIENT->api != API_COMPATIBILITY) return;
+    if (context->compiling || !name || (mode != GL_COMPILE && mode != GL_COMPILE_AND_EXECUTE) ||
+        CLIENT->api != API_COMPATIBILITY)
+        return;
     context->compiling = allocate(sizeof(List));
     *context->compiling = (List){.name = name, .executes = mode == GL_COMPILE_AND_EXECUTE};
 }
@@ -170,11 +179,13 @@ static GLuint name_at(const void *names, GLenum type, GLsizei i)
     case GL_UNSIGNED_BYTE: return ((const GLubyte *)names)[i];
     case GL_SHORT: return ((const GLshort *)names)[i];
     case GL_UNSIGNED_SHORT: return ((const GLushort *)names)[i];
-    case GL_INT: case GL_UNSIGNED_INT: return ((const GLuint *)names)[i];
+    case GL_INT:
+    case GL_UNSIGNED_INT: return ((const GLuint *)names)[i];
     case GL_FLOAT: return (GLint)((const GLfloat *)names)[i];
     }
     GLuint name = 0;
-    for (int64_t byte = 0, each = list_name_bytes(type); byte < each; byte++) name = name << 8 | ((const GLubyte *)names)[i * each + byte];
+    for (int64_t byte = 0, each = list_name_bytes(type); byte < each; byte++)
+        name = name << 8 | ((const GLubyte *)names)[i * each + byte];
     return name;
 }
 

@@ -6,8 +6,16 @@ enum { NO_SUCH_NAME = 0x7ffffff0 };
 static void delete_name(Space space, GLuint name)
 {
     void (*const deleters[NAMES_COUNT])(GLsizei, const GLuint *) = {
-        gl.DeleteTextures, gl.DeleteRenderbuffers, gl.DeleteBuffers, gl.DeleteSamplers, NULL, gl.DeleteProgramsARB,
-        gl.DeleteFramebuffers, gl.DeleteVertexArrays, gl.DeleteTransformFeedbacks, gl.DeleteProgramPipelines,
+        gl.DeleteTextures,
+        gl.DeleteRenderbuffers,
+        gl.DeleteBuffers,
+        gl.DeleteSamplers,
+        NULL,
+        gl.DeleteProgramsARB,
+        gl.DeleteFramebuffers,
+        gl.DeleteVertexArrays,
+        gl.DeleteTransformFeedbacks,
+        gl.DeleteProgramPipelines,
     };
     deleters[space](1, &name);
 }
@@ -17,8 +25,9 @@ static void delete_name(Space space, GLuint name)
 GLuint translate_unknown(Space space, GLuint name)
 {
     void (*const makers[NAMES_COUNT])(GLsizei, GLuint *) = {
-        [NAMES_TEXTURE] = gl.GenTextures, [NAMES_RENDERBUFFER] = gl.GenRenderbuffers, [NAMES_BUFFER] = gl.GenBuffers,
-        [NAMES_ASSEMBLY] = gl.GenProgramsARB, [NAMES_FRAMEBUFFER] = gl.GenFramebuffers,
+        [NAMES_TEXTURE] = gl.GenTextures,         [NAMES_RENDERBUFFER] = gl.GenRenderbuffers,
+        [NAMES_BUFFER] = gl.GenBuffers,           [NAMES_ASSEMBLY] = gl.GenProgramsARB,
+        [NAMES_FRAMEBUFFER] = gl.GenFramebuffers,
     };
     GLuint made = 0;
     if (makers[space] && (CLIENT->api != API_CORE || space == NAMES_BUFFER)) makers[space](1, &made);
@@ -27,7 +36,10 @@ GLuint translate_unknown(Space space, GLuint name)
     return made;
 }
 
-GLuint *name_scratch(GLsizei count) { return memset(buffer_reuse(&replayer->scratch, count * sizeof(GLuint)), 0, count * sizeof(GLuint)); }
+GLuint *name_scratch(GLsizei count)
+{
+    return memset(buffer_reuse(&replayer->scratch, count * sizeof(GLuint)), 0, count * sizeof(GLuint));
+}
 
 void adopt_names(Space space, GLsizei count, const GLuint *names, const GLuint *made)
 {

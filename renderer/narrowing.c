@@ -1,5 +1,6 @@
 // On a flat wall, moving the viewport gives each tile its exact share of the frustum. But GL silently clamps a
-// viewport past its limits. Such a viewport is cut down to a band around the tile, and clip space is stretched to match.
+// viewport past its limits. Such a viewport is cut down to a band around the tile, and clip space is stretched to
+// match.
 #include "renderer/replay.h"
 
 // Shaders and lists must be made ready in advance. Programs do set viewports larger than their window.
@@ -10,15 +11,19 @@ void fit_viewport(double box[4], bool is_first)
     float clip[4] = {1, 1, 0, 0};
     for (int axis = 0; axis < 2; axis++) {
         double start = box[axis], length = box[2 + axis];
-        if (length <= limits.viewport && start >= limits.viewport_bounds[0] && start + length <= limits.viewport_bounds[1]) continue;
+        if (length <= limits.viewport && start >= limits.viewport_bounds[0] &&
+            start + length <= limits.viewport_bounds[1])
+            continue;
         double band = (context->target.size[axis] - limits.viewport) / 2;
         double low = fmax(ceil(start), band), high = fmin(floor(start + length), band + limits.viewport);
         box[axis] = high > low ? low : 0, box[2 + axis] = fmax(high - low, 0);
-        if (high > low) clip[axis] = length / (high - low), clip[2 + axis] = (2 * (start - low) + length) / (high - low) - 1;
+        if (high > low)
+            clip[axis] = length / (high - low), clip[2 + axis] = (2 * (start - low) + length) / (high - low) - 1;
     }
     bool narrows = clip[0] != 1 || clip[1] != 1;
     if (narrows && (!is_first || !may_narrow()))
-        NOTICE_ONCE("a viewport of more than %d pixels, where it is one of several or far larger than the wall", limits.viewport);
+        NOTICE_ONCE("a viewport of more than %d pixels, where it is one of several or far larger than the wall",
+                    limits.viewport);
     if (!is_first || !memcmp(clip, context->clip, sizeof clip)) return;
     memcpy(context->clip, clip, sizeof clip);
     context->unprepared = true;
@@ -37,10 +42,14 @@ void narrow_projection(void)
 {
     const float *clip = context->clip;
     if ((clip[0] == 1 && clip[1] == 1) || CLIENT->api != API_COMPATIBILITY) return;
-    if (gl.IsEnabled(GL_LINE_STIPPLE)) NOTICE_ONCE("the phase of stippled lines longer than %d pixels", limits.viewport / 2);
-    if (context->program ? context->program->last_stage >= 0 : context->has_pipelines && get_integer(GL_PROGRAM_PIPELINE_BINDING)) return;
+    if (gl.IsEnabled(GL_LINE_STIPPLE))
+        NOTICE_ONCE("the phase of stippled lines longer than %d pixels", limits.viewport / 2);
+    if (context->program ? context->program->last_stage >= 0
+                         : context->has_pipelines && get_integer(GL_PROGRAM_PIPELINE_BINDING))
+        return;
     if (context->has_assembly && gl.IsEnabled(GL_VERTEX_PROGRAM_ARB))
-        NOTICE_ONCE("assembly vertex programs with matrices of their own, on a canvas of more than %d pixels", limits.viewport);
+        NOTICE_ONCE("assembly vertex programs with matrices of their own, on a canvas of more than %d pixels",
+                    limits.viewport);
     GLdouble narrowed[16];
     gl.GetDoublev(GL_PROJECTION_MATRIX, context->projection);
     for (int i = 0; i < 16; i++) {

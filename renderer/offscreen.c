@@ -24,7 +24,8 @@ static const Surface *window_of_size(int width, int height)
 {
     MAP_EACH(entry, &replayer->surfaces) {
         const Surface *surface = (Surface *)entry->value;
-        if (surface->format.is_window && surface->format.width == width && surface->format.height == height) return surface;
+        if (surface->format.is_window && surface->format.width == width && surface->format.height == height)
+            return surface;
     }
     return NULL;
 }
@@ -33,7 +34,8 @@ static const Surface *window_of_size(int width, int height)
 bool may_enlarge(int width, int height)
 {
     const Host *host = &replayer->view->host;
-    return host->sharpness != SHARP_OFF && !replayer->sharp_refused && width > 0 && height > 0 && MIN(width, height) < host->canvas_side;
+    return host->sharpness != SHARP_OFF && !replayer->sharp_refused && width > 0 && height > 0 &&
+           MIN(width, height) < host->canvas_side;
 }
 
 void forget_image(Space space, GLuint name)
@@ -66,10 +68,12 @@ static bool store(const Image *image, GLuint name, const int size[2], bool immut
         GLuint bound = bound_texture(image->target);
         gl.BindTexture(image->target, name);
         if (image->samples)
-            (immutable ? gl.TexStorage2DMultisample : gl.TexImage2DMultisample)(image->target, image->samples, image->internal_format,
-                                                                                size[0], size[1], image->type);
+            (immutable ? gl.TexStorage2DMultisample : gl.TexImage2DMultisample)(
+                image->target, image->samples, image->internal_format, size[0], size[1], image->type);
         else if (immutable) gl.TexStorage2D(image->target, 1, image->internal_format, size[0], size[1]);
-        else gl.TexImage2D(image->target, 0, image->internal_format, size[0], size[1], 0, image->format, image->type, NULL);
+        else
+            gl.TexImage2D(image->target, 0, image->internal_format, size[0], size[1], 0, image->format, image->type,
+                          NULL);
         gl.BindTexture(image->target, bound);
     }
     return gl.GetError() != GL_OUT_OF_MEMORY;
@@ -100,7 +104,8 @@ static void copy_image(const Image *image, GLuint from, Box from_box, GLuint to,
 // The contents come along, unless they are samples, which GL cannot scale.
 static bool resize(Image *image, bool enlarged, bool immutable)
 {
-    const int *from = image->enlarged ? replayer->sharp.size : image->size, *to = enlarged ? replayer->sharp.size : image->size;
+    const int *from = image->enlarged ? replayer->sharp.size : image->size,
+              *to = enlarged ? replayer->sharp.size : image->size;
     Box small = {0, 0, image->size[0], image->size[1]};
     GLuint copy = image->samples ? 0 : make_like(image, image->size);
     if (copy) copy_image(image, image->name, (Box){0, 0, from[0], from[1]}, copy, small);
@@ -158,14 +163,17 @@ static bool choose_scale(const Surface *window, int samples)
     double width = wall->program_size[0] * wall->scale[0], height = wall->program_size[1] * wall->scale[1];
     bool too_long = fmax(width, height) > limits.side;
     width = fmin(width, limits.side), height = fmin(height, limits.side);
-    double share = replayer->sharp_limit = fmin(replayer->sharp_limit, sqrt(MOST_SAMPLES / (width * height * MAX(samples, 1))));
+    double share = replayer->sharp_limit =
+        fmin(replayer->sharp_limit, sqrt(MOST_SAMPLES / (width * height * MAX(samples, 1))));
     Target sharp = {.size = {MAX(nearest(width * share), MIN(wall->program_size[0], nearest(width))),
                              MAX(nearest(height * share), MIN(wall->program_size[1], nearest(height)))},
                     .program_size = {wall->program_size[0], wall->program_size[1]}};
     if ((int64_t)sharp.size[0] * sharp.size[1] <= (int64_t)wall->program_size[0] * wall->program_size[1]) return false;
     for (int axis = 0; axis < 2; axis++) sharp.scale[axis] = (double)sharp.size[axis] / sharp.program_size[axis];
     if (memcmp(&sharp, &replayer->sharp, sizeof sharp)) shrink_all(); // shaders can tell only one size from the rest
-    if (share < 1 || too_long) NOTICE_ONCE("offscreen scenes at the wall's full resolution: %d x %d is what fits the driver", sharp.size[0], sharp.size[1]);
+    if (share < 1 || too_long)
+        NOTICE_ONCE("offscreen scenes at the wall's full resolution: %d x %d is what fits the driver", sharp.size[0],
+                    sharp.size[1]);
     replayer->sharp = sharp;
     return true;
 }
@@ -191,15 +199,20 @@ Target offscreen_target(GLenum binding)
 {
     Image *images[COLOUR_ATTACHMENTS + 2];
     bool all = true, any_enlarged = false;
-    int samples = 0, count = replayer->images[0].count + replayer->images[1].count ? attached_images(binding, images, &all) : 0;
+    int samples = 0,
+        count = replayer->images[0].count + replayer->images[1].count ? attached_images(binding, images, &all) : 0;
     if (!count || replayer->sharp_refused) return PLAIN_TARGET;
     for (int i = 0; i < count; i++) any_enlarged |= images[i]->enlarged, samples = MAX(samples, images[i]->samples);
     const Surface *window = window_of_size(images[0]->size[0], images[0]->size[1]);
     if (!all) {
-        struct { Space space; GLuint name; } enlarged[COUNT(images)]; // keep_size frees an image, which may be here twice
+        struct {
+            Space space;
+            GLuint name;
+        } enlarged[COUNT(images)]; // keep_size frees an image, which may be here twice
         int pinned = 0;
         for (int i = 0; i < count; i++)
-            if (images[i]->enlarged) enlarged[pinned].space = images[i]->space, enlarged[pinned++].name = images[i]->name;
+            if (images[i]->enlarged)
+                enlarged[pinned].space = images[i]->space, enlarged[pinned++].name = images[i]->name;
         while (pinned--) keep_size(enlarged[pinned].space, enlarged[pinned].name);
         return PLAIN_TARGET;
     }

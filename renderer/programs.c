@@ -51,7 +51,8 @@ static void delete_named(GLuint name, bool is_program)
     Program *object = find_program(name);
     if (!object || (object->type == GL_PROGRAM) != is_program) return;
     delete_object(object);
-    if (!(is_program ? gl.IsProgram : gl.IsShader)(object->name)) free_program((Program *)map_remove(names_in(NAMES_PROGRAM), name));
+    if (!(is_program ? gl.IsProgram : gl.IsShader)(object->name))
+        free_program((Program *)map_remove(names_in(NAMES_PROGRAM), name));
 }
 
 void replay_glDeleteProgram(GLuint program) { delete_named(program, true); }
@@ -73,11 +74,13 @@ void replay_wallShaderSource(GLuint name, Array source)
     }
 }
 
-void replay_glSpecializeShader(GLuint name, const GLchar *entry, GLuint count, const GLuint *indices, const GLuint *values)
+void replay_glSpecializeShader(GLuint name, const GLchar *entry, GLuint count, const GLuint *indices,
+                               const GLuint *values)
 {
     Program *shader = by_our_name(name);
     if (shader) shader->has_binary = true;
-    NOTICE_ONCE("gl_FragCoord, gl_PointSize and canvases past the largest viewport in SPIR-V shaders, which cannot be rewritten");
+    NOTICE_ONCE("gl_FragCoord, gl_PointSize and canvases past the largest viewport in SPIR-V shaders, which cannot be "
+                "rewritten");
     gl.SpecializeShader(name, entry, count, indices, values);
 }
 
@@ -106,7 +109,8 @@ static void each_resource(Program *program, Array table, void (*visit)(Program *
 static void pin(Program *program, const Resource *resource, const char *name)
 {
     if (resource->interface == GL_PROGRAM_INPUT) gl.BindAttribLocation(program->name, resource->value, name);
-    if (resource->interface == GL_PROGRAM_OUTPUT && CLIENT->version >= 30) gl.BindFragDataLocation(program->name, resource->value, name);
+    if (resource->interface == GL_PROGRAM_OUTPUT && CLIENT->version >= 30)
+        gl.BindFragDataLocation(program->name, resource->value, name);
 }
 
 static GLint our_value(GLuint program, GLenum interface, const char *name)
@@ -124,7 +128,8 @@ static GLint our_value(GLuint program, GLenum interface, const char *name)
 static void look_up(Program *program, const Resource *resource, const char *name)
 {
     GLint ours = our_value(program->name, resource->interface, name);
-    if (ours >= 0) map_set(&program->resources, (uint64_t)resource->interface << 32 | (GLuint)resource->value, ours + 1);
+    if (ours >= 0)
+        map_set(&program->resources, (uint64_t)resource->interface << 32 | (GLuint)resource->value, ours + 1);
 }
 
 static void note_shaders(Program *program, const GLuint *shaders, GLsizei count)
@@ -135,7 +140,8 @@ static void note_shaders(Program *program, const GLuint *shaders, GLsizei count)
         const Program *shader = by_our_name(shaders[i]);
         GLint type = 0;
         gl.GetShaderiv(shaders[i], GL_SHADER_TYPE, &type);
-        if (stage_of(type) < STAGE_FRAGMENT && stage_of(type) != STAGE_CONTROL) program->last_stage = MAX(program->last_stage, stage_of(type));
+        if (stage_of(type) < STAGE_FRAGMENT && stage_of(type) != STAGE_CONTROL)
+            program->last_stage = MAX(program->last_stage, stage_of(type));
         if (shader) program->stores |= shader->stores, program->has_binary |= shader->has_binary;
     }
 }
@@ -219,8 +225,11 @@ static void set_vector(const Program *program, GLint location, const float value
 // Only the last stage before rasterisation moves vertices and scales points: those before it feed the next.
 static void adjust(Program *program, const Adjustments *wanted, bool is_last)
 {
-    if (program->stores && !is_plain(&context->target)) NOTICE_ONCE("stores by fragment shaders that cover other tiles or another resolution");
-    if (!program->is_rewritten || (is_last == program->adjusted_as_last && !memcmp(&program->adjusted, wanted, sizeof *wanted))) return;
+    if (program->stores && !is_plain(&context->target))
+        NOTICE_ONCE("stores by fragment shaders that cover other tiles or another resolution");
+    if (!program->is_rewritten ||
+        (is_last == program->adjusted_as_last && !memcmp(&program->adjusted, wanted, sizeof *wanted)))
+        return;
     program->adjusted = *wanted, program->adjusted_as_last = is_last;
     set_vector(program, program->window, wanted->window);
     set_vector(program, program->window_down, wanted->window_down);
@@ -246,12 +255,14 @@ void adjust_programs(const Adjustments *wanted)
 
 void replay_glUniformBlockBinding(GLuint program, GLuint index, GLuint binding)
 {
-    gl.UniformBlockBinding(translate(NAMES_PROGRAM, program), translate_resource(find_program(program), GL_UNIFORM_BLOCK, index), binding);
+    gl.UniformBlockBinding(translate(NAMES_PROGRAM, program),
+                           translate_resource(find_program(program), GL_UNIFORM_BLOCK, index), binding);
 }
 
 void replay_glShaderStorageBlockBinding(GLuint program, GLuint index, GLuint binding)
 {
-    gl.ShaderStorageBlockBinding(translate(NAMES_PROGRAM, program), translate_resource(find_program(program), GL_SHADER_STORAGE_BLOCK, index), binding);
+    gl.ShaderStorageBlockBinding(translate(NAMES_PROGRAM, program),
+                                 translate_resource(find_program(program), GL_SHADER_STORAGE_BLOCK, index), binding);
 }
 
 void replay_glUniformSubroutinesuiv(GLenum type, GLsizei count, const GLuint *indices)
@@ -264,7 +275,8 @@ void replay_glUniformSubroutinesuiv(GLenum type, GLsizei count, const GLuint *in
     GLuint *ours = name_scratch(locations);
     for (GLsizei i = 0; i < count; i++) {
         GLint location = translate_resource(program, stage->subroutine_uniforms, i);
-        if (location >= 0 && location < locations) ours[location] = translate_resource(program, stage->subroutines, indices[i]);
+        if (location >= 0 && location < locations)
+            ours[location] = translate_resource(program, stage->subroutines, indices[i]);
     }
     gl.UniformSubroutinesuiv(type, locations, ours);
 }

@@ -38,7 +38,8 @@ static void draw_scaled_bitmap(Box whole, GLsizei width, GLsizei height, const G
     size_t stride = (seen.x1 - seen.x0 + 7) / 8, bytes = stride * (seen.y1 - seen.y0);
     GLubyte *scaled = memset(buffer_reuse(&replayer->scratch, bytes), 0, bytes), *row = scaled;
     for (int64_t y = seen.y0; y < seen.y1; y++, row += stride) {
-        const GLubyte *source = bits + (2 * (y - whole.y0) + 1) * height / (2 * ((int64_t)whole.y1 - whole.y0)) * ((width + 7) / 8);
+        const GLubyte *source =
+            bits + (2 * (y - whole.y0) + 1) * height / (2 * ((int64_t)whole.y1 - whole.y0)) * ((width + 7) / 8);
         for (int64_t x = seen.x0; x < seen.x1; x++) {
             int64_t from = (2 * (x - whole.x0) + 1) * width / (2 * ((int64_t)whole.x1 - whole.x0));
             if (source[from / 8] & 0x80 >> from % 8) row[(x - seen.x0) / 8] |= 0x80 >> (x - seen.x0) % 8;
@@ -68,7 +69,8 @@ static void begin_image(GLfloat zoom[2])
 {
     const Target *target = &context->target;
     prepare_draw();
-    move_raster(nearest(along(target, 0, round(context->anchored.raster[0]))), nearest(along(target, 1, round(context->anchored.raster[1]))));
+    move_raster(nearest(along(target, 0, round(context->anchored.raster[0]))),
+                nearest(along(target, 1, round(context->anchored.raster[1]))));
     gl.GetFloatv(GL_ZOOM_X, &zoom[0]);
     gl.GetFloatv(GL_ZOOM_Y, &zoom[1]);
     gl.PixelZoom(zoom[0] * target->scale[0], zoom[1] * target->scale[1]);

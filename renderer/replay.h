@@ -17,8 +17,17 @@ enum { MAX_VIEWPORTS = 16, ATTRIB_DEPTH = 16, MAX_PENDING = SLOT_COUNT + 8, SPAR
 
 // Spaces from NAMES_FRAMEBUFFER on belong to one context; the others to its share group.
 typedef enum {
-    NAMES_TEXTURE, NAMES_RENDERBUFFER, NAMES_BUFFER, NAMES_SAMPLER, NAMES_PROGRAM, NAMES_ASSEMBLY,
-    NAMES_FRAMEBUFFER, NAMES_VERTEX_ARRAY, NAMES_FEEDBACK, NAMES_PIPELINE, NAMES_COUNT,
+    NAMES_TEXTURE,
+    NAMES_RENDERBUFFER,
+    NAMES_BUFFER,
+    NAMES_SAMPLER,
+    NAMES_PROGRAM,
+    NAMES_ASSEMBLY,
+    NAMES_FRAMEBUFFER,
+    NAMES_VERTEX_ARRAY,
+    NAMES_FEEDBACK,
+    NAMES_PIPELINE,
+    NAMES_COUNT,
 } Space;
 
 typedef struct {
@@ -95,7 +104,11 @@ typedef struct {
     float clip[4]; // scale and offset in clip space, where the viewport is narrower than the program's
     GLdouble projection[16];
     Anchored anchored;
-    struct { GLbitfield mask; Target target; Anchored anchored; } pushed[ATTRIB_DEPTH];
+    struct {
+        GLbitfield mask;
+        Target target;
+        Anchored anchored;
+    } pushed[ATTRIB_DEPTH];
     int push_depth, default_textures; // the latter: how many of its group's it has bound
 } Context;
 
@@ -117,7 +130,11 @@ struct Replayer {
     Array pending[MAX_PENDING];
     int pending_count;
     Buffer parts, owned, scratch;
-    struct { GLuint colour, depth; DrawableFormat format; bool is_fresh; } supplied;
+    struct {
+        GLuint colour, depth;
+        DrawableFormat format;
+        bool is_fresh;
+    } supplied;
     Spare spares[SPARE_IMAGES];
     Target sharp; // of every enlarged image
     double sharp_limit;
@@ -159,7 +176,11 @@ extern const Opcode opcodes[OP_COUNT];
 extern const char *const opcode_names[OP_COUNT];
 void reject(const char *format, ...) __attribute__((noreturn, cold, format(printf, 1, 2)));
 void notice(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
-#define NOTICE_ONCE(...) ({ static bool said_; if (!said_) said_ = true, notice(__VA_ARGS__); })
+#define NOTICE_ONCE(...) \
+    ({ \
+        static bool said_; \
+        if (!said_) said_ = true, notice(__VA_ARGS__); \
+    })
 bool ends_chunk(void);
 void *reserve(size_t bytes);
 void *allocate(size_t bytes);
@@ -176,7 +197,8 @@ static inline const void *take_exactly(int64_t bytes, bool nullable)
 {
     Array array = take_array();
     if (nullable && !array.bytes) return NULL;
-    if (UNLIKELY(array.bytes != bytes)) reject("an array has %lld bytes where GL reads %lld", (long long)array.bytes, (long long)bytes);
+    if (UNLIKELY(array.bytes != bytes))
+        reject("an array has %lld bytes where GL reads %lld", (long long)array.bytes, (long long)bytes);
     return array.data;
 }
 
@@ -201,9 +223,15 @@ const GLuint *translate_names(Space space, GLsizei count, const GLuint *names);
 const GLuint *delete_names(Space space, GLsizei count, const GLuint *names);
 void free_names(Space space, Map *names);
 
-static inline Map *names_in(Space space) { return space < NAMES_FRAMEBUFFER ? &context->group->names[space] : &context->names[space]; }
+static inline Map *names_in(Space space)
+{
+    return space < NAMES_FRAMEBUFFER ? &context->group->names[space] : &context->names[space];
+}
 static inline Program *find_program(GLuint name) { return (Program *)map_get(names_in(NAMES_PROGRAM), name); }
-static inline Space image_space(GLenum target) { return target == GL_RENDERBUFFER ? NAMES_RENDERBUFFER : NAMES_TEXTURE; }
+static inline Space image_space(GLenum target)
+{
+    return target == GL_RENDERBUFFER ? NAMES_RENDERBUFFER : NAMES_TEXTURE;
+}
 
 static inline GLuint translate(Space space, GLuint name)
 {
@@ -229,11 +257,14 @@ static inline GLint translate_resource(const Program *program, GLenum interface,
     return (GLint)map_get(&program->resources, (uint64_t)interface << 32 | (GLuint)value) - 1;
 }
 
-static inline GLint translate_location(const Program *program, GLint location) { return translate_resource(program, GL_UNIFORM, location); }
+static inline GLint translate_location(const Program *program, GLint location)
+{
+    return translate_resource(program, GL_UNIFORM, location);
+}
 
 // glsl.c
 typedef struct {
-    bool stores;         // a fragment shader that writes to images or buffers
+    bool stores;          // a fragment shader that writes to images or buffers
     bool fetches_blindly; // uses texel coordinates on a sampler whose type is unknown
 } ShaderFacts;
 ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, Buffer *out);
@@ -264,12 +295,24 @@ void begin_named_clear(GLuint framebuffer);
 void end_named_clear(void);
 Box to_target(const Target *target, Box box);
 
-static inline void prepare_draw(void) { if (UNLIKELY(context->unprepared)) prepare_draw_slowly(); }
-static inline void prepare_target(void) { if (UNLIKELY(context->target_unsure)) prepare_target_slowly(); }
+static inline void prepare_draw(void)
+{
+    if (UNLIKELY(context->unprepared)) prepare_draw_slowly();
+}
+static inline void prepare_target(void)
+{
+    if (UNLIKELY(context->target_unsure)) prepare_target_slowly();
+}
 static inline bool is_scaled(const Target *target) { return target->scale[0] != 1 || target->scale[1] != 1; }
-static inline bool is_plain(const Target *target) { return !is_scaled(target) && !target->offset[0] && !target->offset[1]; }
+static inline bool is_plain(const Target *target)
+{
+    return !is_scaled(target) && !target->offset[0] && !target->offset[1];
+}
 static inline double mean_scale(const Target *target) { return sqrt(target->scale[0] * target->scale[1]); }
-static inline double along(const Target *target, int axis, double at) { return at * target->scale[axis] + target->offset[axis]; }
+static inline double along(const Target *target, int axis, double at)
+{
+    return at * target->scale[axis] + target->offset[axis];
+}
 static inline GLint nearest(double value) { return fmax(-0x40000000, fmin(0x3fffffff, floor(value + 0.5))); }
 
 // anchored.c
@@ -282,7 +325,10 @@ bool may_narrow(void);
 void fit_viewport(double box[4], bool is_first);
 void narrow_projection(void);
 void restore_projection_slowly(void);
-static inline void restore_projection(void) { if (UNLIKELY(context->narrowed)) restore_projection_slowly(); }
+static inline void restore_projection(void)
+{
+    if (UNLIKELY(context->narrowed)) restore_projection_slowly();
+}
 
 // raster.c
 void begin_raster_position(void);
@@ -330,14 +376,19 @@ bool draws_from_buffers(bool indirect);
 void buffer_binding_changed(GLenum target);
 
 // Pixels always arrive in memory, so the unpack buffer is bound only for the commands that fill it.
-static inline void lend_unpack_buffer(GLenum target) { if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, context->unpack_buffer); }
-static inline void take_back_unpack_buffer(GLenum target) { if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, 0); }
+static inline void lend_unpack_buffer(GLenum target)
+{
+    if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, context->unpack_buffer);
+}
+static inline void take_back_unpack_buffer(GLenum target)
+{
+    if (target == GL_PIXEL_UNPACK_BUFFER) gl.BindBuffer(target, 0);
+}
 static inline void hold_unpack_buffer(void)
 {
     context->unpack_buffer = get_integer(GL_PIXEL_UNPACK_BUFFER_BINDING);
     gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
-
 
 static inline bool is_level(GLenum name) { return name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL; }
 

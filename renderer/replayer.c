@@ -19,7 +19,9 @@ static char reason[512];
 void reject(const char *format, ...)
 {
     uint32_t opcode = current_record ? RECORD_OPCODE(*current_record) : 0;
-    int length = opcode >= OP_FIRST_CALL && opcode < OP_COUNT ? snprintf(reason, sizeof reason, "%s: ", opcode_names[opcode]) : 0;
+    int length = opcode >= OP_FIRST_CALL && opcode < OP_COUNT
+                     ? snprintf(reason, sizeof reason, "%s: ", opcode_names[opcode])
+                     : 0;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(reason + length, sizeof reason - length, format, arguments);
@@ -50,7 +52,8 @@ void *allocate(size_t bytes)
 
 void *reserve(size_t bytes)
 {
-    void *memory = mmap(NULL, bytes + SLACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory =
+        mmap(NULL, bytes + SLACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -76,7 +79,8 @@ static const void *owned(void *memory)
 
 static void release_owned(void)
 {
-    for (void **each = (void **)replayer->owned.data; replayer->owned.bytes; replayer->owned.bytes -= sizeof *each) free(*each++);
+    for (void **each = (void **)replayer->owned.data; replayer->owned.bytes; replayer->owned.bytes -= sizeof *each)
+        free(*each++);
 }
 
 static const void *keep(const void *data, uint64_t bytes)
@@ -111,7 +115,8 @@ static void take_reference(const uint32_t *record)
     if (RECORD_WORDS(*record) != 1 + WORDS(sizeof reference)) reject("a reference has the wrong length");
     memcpy(&reference, record + 1, sizeof reference);
     uint64_t start = (uint64_t)reference.position * CACHE_UNIT;
-    if (start + reference.bytes > MIN(CACHE_BYTES, replayer->cache_head * CACHE_UNIT)) reject("a reference points outside the cache");
+    if (start + reference.bytes > MIN(CACHE_BYTES, replayer->cache_head * CACHE_UNIT))
+        reject("a reference points outside the cache");
     const char *data = replayer->cache + start;
     push_array(RECORD_OPCODE(*record) == OP_RENEW ? keep(data, reference.bytes) : data, reference.bytes);
 }
@@ -153,7 +158,9 @@ static __attribute__((noinline)) void run(const uint32_t *at, const uint32_t *en
         const Opcode *known = &opcodes[opcode < OP_COUNT ? opcode : 0];
         current_record = at, next = at + words;
         __builtin_prefetch(at + 256);
-        if (UNLIKELY((known->words != words) | !words | (next > end) | self->pending_count | (uintptr_t)context->compiling)) run_checked(at, end);
+        if (UNLIKELY((known->words != words) | !words | (next > end) | self->pending_count |
+                     (uintptr_t)context->compiling))
+            run_checked(at, end);
         else known->decode(at + 1);
     }
 }

@@ -52,7 +52,9 @@ void replay_wallEvaluatorMap(GLenum target, const GLdouble *domain, GLint uorder
     int components = evaluator_components(target), columns = MAX(vorder, 1);
     if (!components || vorder < 0 || points.bytes != bytes_of((int64_t)uorder * columns, components * sizeof(GLdouble)))
         reject("the control points do not match the order");
-    if (vorder) gl.Map2d(target, domain[0], domain[1], columns * components, uorder, domain[2], domain[3], components, vorder, points.data);
+    if (vorder)
+        gl.Map2d(target, domain[0], domain[1], columns * components, uorder, domain[2], domain[3], components, vorder,
+                 points.data);
     else gl.Map1d(target, domain[0], domain[1], components, uorder, points.data);
 }
 

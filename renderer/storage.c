@@ -5,15 +5,30 @@
 static const struct {
     GLenum internal_format, format, type;
 } remakeable[] = {
-    {GL_R8, GL_RED, GL_UNSIGNED_BYTE}, {GL_RG8, GL_RG, GL_UNSIGNED_BYTE}, {GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
-    {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE}, {GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE}, {GL_RGB565, GL_RGB, GL_UNSIGNED_BYTE},
-    {GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT}, {GL_RG16, GL_RG, GL_UNSIGNED_SHORT},
-    {GL_RGB10_A2, GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV}, {GL_R11F_G11F_B10F, GL_RGB, GL_FLOAT},
-    {GL_R16F, GL_RED, GL_FLOAT}, {GL_RG16F, GL_RG, GL_FLOAT}, {GL_RGB16F, GL_RGB, GL_FLOAT}, {GL_RGBA16F, GL_RGBA, GL_FLOAT},
-    {GL_R32F, GL_RED, GL_FLOAT}, {GL_RG32F, GL_RG, GL_FLOAT}, {GL_RGB32F, GL_RGB, GL_FLOAT}, {GL_RGBA32F, GL_RGBA, GL_FLOAT},
-    {GL_R32I, GL_RED_INTEGER, GL_INT}, {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT},
-    {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT}, {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
-    {GL_DEPTH_COMPONENT32, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT}, {GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT},
+    {GL_R8, GL_RED, GL_UNSIGNED_BYTE},
+    {GL_RG8, GL_RG, GL_UNSIGNED_BYTE},
+    {GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
+    {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    {GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    {GL_RGB565, GL_RGB, GL_UNSIGNED_BYTE},
+    {GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT},
+    {GL_RG16, GL_RG, GL_UNSIGNED_SHORT},
+    {GL_RGB10_A2, GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV},
+    {GL_R11F_G11F_B10F, GL_RGB, GL_FLOAT},
+    {GL_R16F, GL_RED, GL_FLOAT},
+    {GL_RG16F, GL_RG, GL_FLOAT},
+    {GL_RGB16F, GL_RGB, GL_FLOAT},
+    {GL_RGBA16F, GL_RGBA, GL_FLOAT},
+    {GL_R32F, GL_RED, GL_FLOAT},
+    {GL_RG32F, GL_RG, GL_FLOAT},
+    {GL_RGB32F, GL_RGB, GL_FLOAT},
+    {GL_RGBA32F, GL_RGBA, GL_FLOAT},
+    {GL_R32I, GL_RED_INTEGER, GL_INT},
+    {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT},
+    {GL_DEPTH_COMPONENT16, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
+    {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
+    {GL_DEPTH_COMPONENT32, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
+    {GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT},
     {GL_DEPTH24_STENCIL8, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8},
     {GL_DEPTH32F_STENCIL8, GL_DEPTH_STENCIL, GL_FLOAT_32_UNSIGNED_INT_24_8_REV},
 };
@@ -24,7 +39,8 @@ void replay_glTexImage2D(GLenum target, GLint level, GLint internal_format, GLsi
     GLuint texture = bound_texture(target);
     if (level) keep_size(NAMES_TEXTURE, texture);
     gl.TexImage2D(target, level, internal_format, width, height, border, format, type, pixels);
-    if (!level) note_image(NAMES_TEXTURE, texture, target, internal_format, format, type, border ? 0 : width, height, 0, false);
+    if (!level)
+        note_image(NAMES_TEXTURE, texture, target, internal_format, format, type, border ? 0 : width, height, 0, false);
 }
 
 // Immutable storage cannot change size, so a texture that may have to gets mutable storage until it is known not to.
@@ -38,8 +54,10 @@ static bool stored_mutably(GLuint texture, GLsizei levels, GLenum internal_forma
     gl.BindTexture(GL_TEXTURE_2D, texture);
     bool is_2d = bound_texture(GL_TEXTURE_2D) == texture;
     if (is_2d) {
-        gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, width, height, 0, remakeable[i].format, remakeable[i].type, NULL);
-        note_image(NAMES_TEXTURE, texture, GL_TEXTURE_2D, internal_format, remakeable[i].format, remakeable[i].type, width, height, 0, true);
+        gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, width, height, 0, remakeable[i].format, remakeable[i].type,
+                      NULL);
+        note_image(NAMES_TEXTURE, texture, GL_TEXTURE_2D, internal_format, remakeable[i].format, remakeable[i].type,
+                   width, height, 0, true);
         keep_one_level(texture);
     }
     gl.BindTexture(GL_TEXTURE_2D, bound);
@@ -48,33 +66,41 @@ static bool stored_mutably(GLuint texture, GLsizei levels, GLenum internal_forma
 
 void replay_glTexStorage2D(GLenum target, GLsizei levels, GLenum internal_format, GLsizei width, GLsizei height)
 {
-    if (!stored_mutably(bound_texture(target), levels, internal_format, width, height)) gl.TexStorage2D(target, levels, internal_format, width, height);
+    if (!stored_mutably(bound_texture(target), levels, internal_format, width, height))
+        gl.TexStorage2D(target, levels, internal_format, width, height);
 }
 
 void replay_glTextureStorage2D(GLuint texture, GLsizei levels, GLenum internal_format, GLsizei width, GLsizei height)
 {
-    if (!stored_mutably(texture, levels, internal_format, width, height)) gl.TextureStorage2D(texture, levels, internal_format, width, height);
+    if (!stored_mutably(texture, levels, internal_format, width, height))
+        gl.TextureStorage2D(texture, levels, internal_format, width, height);
 }
 
 // A multisampled texture has no pixel type, so that field holds whether its sample positions are fixed.
-static void store_samples(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height, GLboolean fixed, bool immutable)
+static void store_samples(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height,
+                          GLboolean fixed, bool immutable)
 {
     bool remade = CLIENT->api != API_ES && samples > 0 && may_enlarge(width, height);
-    (immutable && !remade ? gl.TexStorage2DMultisample : gl.TexImage2DMultisample)(target, samples, internal_format, width, height, fixed);
-    note_image(NAMES_TEXTURE, bound_texture(target), target, internal_format, 0, fixed, remade ? width : 0, height, samples, immutable);
+    (immutable && !remade ? gl.TexStorage2DMultisample : gl.TexImage2DMultisample)(target, samples, internal_format,
+                                                                                   width, height, fixed);
+    note_image(NAMES_TEXTURE, bound_texture(target), target, internal_format, 0, fixed, remade ? width : 0, height,
+               samples, immutable);
 }
 
-void replay_glTexImage2DMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height, GLboolean fixed)
+void replay_glTexImage2DMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width,
+                                    GLsizei height, GLboolean fixed)
 {
     store_samples(target, samples, internal_format, width, height, fixed, false);
 }
 
-void replay_glTexStorage2DMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height, GLboolean fixed)
+void replay_glTexStorage2DMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width,
+                                      GLsizei height, GLboolean fixed)
 {
     store_samples(target, samples, internal_format, width, height, fixed, true);
 }
 
-void replay_glTextureStorage2DMultisample(GLuint texture, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height, GLboolean fixed)
+void replay_glTextureStorage2DMultisample(GLuint texture, GLsizei samples, GLenum internal_format, GLsizei width,
+                                          GLsizei height, GLboolean fixed)
 {
     const GLenum target = GL_TEXTURE_2D_MULTISAMPLE;
     GLuint bound = bound_texture(target);
@@ -83,13 +109,16 @@ void replay_glTextureStorage2DMultisample(GLuint texture, GLsizei samples, GLenu
     gl.BindTexture(target, bound);
 }
 
-void replay_glRenderbufferStorageMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height)
+void replay_glRenderbufferStorageMultisample(GLenum target, GLsizei samples, GLenum internal_format, GLsizei width,
+                                             GLsizei height)
 {
     gl.RenderbufferStorageMultisample(target, samples, internal_format, width, height);
-    note_image(NAMES_RENDERBUFFER, get_integer(GL_RENDERBUFFER_BINDING), target, internal_format, 0, 0, width, height, samples, false);
+    note_image(NAMES_RENDERBUFFER, get_integer(GL_RENDERBUFFER_BINDING), target, internal_format, 0, 0, width, height,
+               samples, false);
 }
 
-void replay_glNamedRenderbufferStorageMultisample(GLuint renderbuffer, GLsizei samples, GLenum internal_format, GLsizei width, GLsizei height)
+void replay_glNamedRenderbufferStorageMultisample(GLuint renderbuffer, GLsizei samples, GLenum internal_format,
+                                                  GLsizei width, GLsizei height)
 {
     gl.NamedRenderbufferStorageMultisample(renderbuffer, samples, internal_format, width, height);
     note_image(NAMES_RENDERBUFFER, renderbuffer, GL_RENDERBUFFER, internal_format, 0, 0, width, height, samples, false);

@@ -15,8 +15,10 @@ GLenum colour_format(const DrawableFormat *format)
 GLenum depth_format(const DrawableFormat *format)
 {
     if (format->stencil_bits) return format->depth_bits ? GL_DEPTH24_STENCIL8 : GL_STENCIL_INDEX8;
-    return format->depth_bits > 24 ? GL_DEPTH_COMPONENT32 : format->depth_bits > 16 ? GL_DEPTH_COMPONENT24
-           : format->depth_bits ? GL_DEPTH_COMPONENT16 : 0;
+    return format->depth_bits > 24   ? GL_DEPTH_COMPONENT32
+           : format->depth_bits > 16 ? GL_DEPTH_COMPONENT24
+           : format->depth_bits      ? GL_DEPTH_COMPONENT16
+                                     : 0;
 }
 
 static void copy_buffer(GLuint from, GLuint to, const int size[2])
@@ -34,7 +36,8 @@ static GLuint allocate_buffer(const Surface *surface, GLenum format)
     gl.BindRenderbuffer(GL_RENDERBUFFER, name);
     gl.RenderbufferStorageMultisample(GL_RENDERBUFFER, MIN(surface->format.samples, limits.samples), format,
                                       surface->target.size[0], surface->target.size[1]);
-    if (gl.GetError() == GL_OUT_OF_MEMORY) reject("the driver has no memory for %d x %d pixels", surface->target.size[0], surface->target.size[1]);
+    if (gl.GetError() == GL_OUT_OF_MEMORY)
+        reject("the driver has no memory for %d x %d pixels", surface->target.size[0], surface->target.size[1]);
     gl.BindRenderbuffer(GL_RENDERBUFFER, bound);
     return name;
 }
@@ -90,10 +93,13 @@ static void reshape(Surface *surface, const DrawableFormat *format)
     Placement at = {0, 0, format->width, format->height, 1, 1};
     if (format->is_window) replayer->view->host.place(format->width, format->height, &at);
     surface->format = *format;
-    surface->target = (Target){{(double)at.width / format->width, (double)at.height / format->height}, {at.x, at.y},
-                               {at.surface_width, at.surface_height}, {format->width, format->height}};
+    surface->target = (Target){{(double)at.width / format->width, (double)at.height / format->height},
+                               {at.x, at.y},
+                               {at.surface_width, at.surface_height},
+                               {format->width, format->height}};
     surface->edition = ++editions;
-    if (format->samples > limits.samples) NOTICE_ONCE("%d samples a pixel, where the driver has %d", format->samples, limits.samples);
+    if (format->samples > limits.samples)
+        NOTICE_ONCE("%d samples a pixel, where the driver has %d", format->samples, limits.samples);
     enter_root();
     free_buffers(surface);
     surface->back = make_buffer(surface, colour_format(format));
@@ -116,7 +122,8 @@ void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
 {
     DrawableFormat format = *given;
     format.width = MAX(format.width, 1), format.height = MAX(format.height, 1);
-    if (format.width > LARGEST_WINDOW || format.height > LARGEST_WINDOW) reject("a window of %d x %d pixels", format.width, format.height);
+    if (format.width > LARGEST_WINDOW || format.height > LARGEST_WINDOW)
+        reject("a window of %d x %d pixels", format.width, format.height);
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     if (!surface) map_set(&replayer->surfaces, id, (uintptr_t)(surface = allocate(sizeof *surface)));
     DrawableFormat alike = surface->format;
@@ -136,7 +143,8 @@ void attach_surface(void)
     gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, BACK, GL_RENDERBUFFER, surface->back);
     gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, FRONT, GL_RENDERBUFFER, surface->front);
     gl.FramebufferRenderbuffer(GL_DRAW_FRAMEBUFFER, GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER, 0);
-    if (surface->depth) attach_image(GL_DRAW_FRAMEBUFFER, depth_format(&surface->format), NAMES_RENDERBUFFER, 0, surface->depth);
+    if (surface->depth)
+        attach_image(GL_DRAW_FRAMEBUFFER, depth_format(&surface->format), NAMES_RENDERBUFFER, 0, surface->depth);
     restore_framebuffers();
 }
 
@@ -150,7 +158,8 @@ static void need_front(Surface *surface)
     if (surface->front) return;
     enter_root();
     surface->front = make_buffer(surface, colour_format(&surface->format));
-    if (is_picture_of(replayer->view, surface)) copy_buffer(replayer->view->picture.name, surface->front, surface->target.size);
+    if (is_picture_of(replayer->view, surface))
+        copy_buffer(replayer->view->picture.name, surface->front, surface->target.size);
     leave_root();
     surface->edition = ++editions;
     attach_surface();
@@ -159,8 +168,10 @@ static void need_front(Surface *surface)
 // Changing context twice a frame is slow, so the program's does the copy unless its state would get in the way.
 static bool copied_in_place(const Surface *surface, GLuint from, GLuint to)
 {
-    if (context->compiling || context->in_condition || surface->format.srgb || surface->front || CLIENT->version < 30) return false;
-    if (!get_integer(GL_DRAW_FRAMEBUFFER_BINDING) || gl.IsEnabled(GL_RASTERIZER_DISCARD)) return false; // 0 within glBegin
+    if (context->compiling || context->in_condition || surface->format.srgb || surface->front || CLIENT->version < 30)
+        return false;
+    if (!get_integer(GL_DRAW_FRAMEBUFFER_BINDING) || gl.IsEnabled(GL_RASTERIZER_DISCARD))
+        return false; // 0 within glBegin
     Box whole = {0, 0, surface->target.size[0], surface->target.size[1]};
     bind_spare(GL_READ_FRAMEBUFFER, 0);
     attach_image(GL_READ_FRAMEBUFFER, GL_RGBA, NAMES_RENDERBUFFER, 0, from);
@@ -176,7 +187,8 @@ void replay_wallPresent(GLuint id, GLboolean swap)
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     View *view = replayer->view;
     if (!surface) return;
-    if (replayer->shows && is_picture_of(view, surface) && copied_in_place(surface, surface->back, view->picture.name)) return;
+    if (replayer->shows && is_picture_of(view, surface) && copied_in_place(surface, surface->back, view->picture.name))
+        return;
     enter_root();
     if (replayer->shows) {
         resize_spare(&view->picture, colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);
@@ -217,7 +229,8 @@ static void choose_window_buffer(GLenum buffer)
 {
     GLenum first = window_buffer(buffer);
     bool both = first == FRONT && (buffer == GL_FRONT_AND_BACK || buffer == GL_LEFT);
-    if (context->draw_framebuffer != context->window_framebuffer) gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->window_framebuffer);
+    if (context->draw_framebuffer != context->window_framebuffer)
+        gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->window_framebuffer);
     gl.DrawBuffers(both ? 2 : 1, (GLenum[]){first, BACK});
     if (context->draw_framebuffer != context->window_framebuffer) restore_framebuffers();
 }
@@ -234,11 +247,15 @@ void replay_glNamedFramebufferDrawBuffer(GLuint framebuffer, GLenum buffer)
     else gl.NamedFramebufferDrawBuffer(framebuffer, buffer);
 }
 
-void replay_glReadBuffer(GLenum buffer) { gl.ReadBuffer(context->read_framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer); }
+void replay_glReadBuffer(GLenum buffer)
+{
+    gl.ReadBuffer(context->read_framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer);
+}
 
 void replay_glNamedFramebufferReadBuffer(GLuint framebuffer, GLenum buffer)
 {
-    gl.NamedFramebufferReadBuffer(framebuffer, framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer);
+    gl.NamedFramebufferReadBuffer(framebuffer,
+                                  framebuffer == context->window_framebuffer ? window_buffer(buffer) : buffer);
 }
 
 static void read_bindings(void)

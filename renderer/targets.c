@@ -5,13 +5,17 @@ void target_changed(void) { context->target_unsure = context->unprepared = true;
 
 Box to_target(const Target *target, Box box)
 {
-    return (Box){nearest(along(target, 0, box.x0)), nearest(along(target, 1, box.y0)), nearest(along(target, 0, box.x1)),
-                 nearest(along(target, 1, box.y1))};
+    return (Box){nearest(along(target, 0, box.x0)), nearest(along(target, 1, box.y0)),
+                 nearest(along(target, 0, box.x1)), nearest(along(target, 1, box.y1))};
 }
 
 static Target window_target(void) { return context->surface ? context->surface->target : PLAIN_TARGET; }
 
-Target read_target(void) { return context->read_framebuffer == context->window_framebuffer ? window_target() : offscreen_target(GL_READ_FRAMEBUFFER); }
+Target read_target(void)
+{
+    return context->read_framebuffer == context->window_framebuffer ? window_target()
+                                                                    : offscreen_target(GL_READ_FRAMEBUFFER);
+}
 
 void prepare_target_slowly(void)
 {
@@ -25,7 +29,8 @@ void prepare_target_slowly(void)
     bool rescaled = memcmp(target.scale, context->target.scale, sizeof target.scale);
     context->target = target;
     context->confined = confined;
-    apply_anchored(GL_VIEWPORT_BIT | GL_SCISSOR_BIT | GL_ENABLE_BIT | GL_POLYGON_STIPPLE_BIT | (rescaled ? GL_LINE_BIT | GL_POINT_BIT : 0));
+    apply_anchored(GL_VIEWPORT_BIT | GL_SCISSOR_BIT | GL_ENABLE_BIT | GL_POLYGON_STIPPLE_BIT |
+                   (rescaled ? GL_LINE_BIT | GL_POINT_BIT : 0));
 }
 
 void prepare_draw_slowly(void)

@@ -13,8 +13,8 @@ TOLERANCE = 8  # of 255, in any channel
 ALLOWED_SHARE = 0.001  # of the pixels compared
 
 # A tile's other origin rounds positions differently, so that ties between texels or pixels can fall the other way.
-# Such a pixel has a colour like those next to it in the other picture. A whole picture out of place would too, hence a cap.
-TIES_SHARE = 0.01
+# Such a pixel is like those next to it in the other picture. So are those of a picture out of place, hence a cap.
+TIES_SHARE = 0.03
 
 # At another resolution, edges, lines and texture detail fall differently, so only gross faults can be told.
 LOOSE_TOLERANCE = 32

@@ -33,7 +33,8 @@ void glwall_show(int window, const View *view, const int32_t from[4], const int3
     if (view) {
         bool exact = from[2] - from[0] == to[2] - to[0] && from[3] - from[1] == to[3] - to[1];
         root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
-        gl.BlitFramebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], GL_COLOR_BUFFER_BIT, exact ? GL_NEAREST : GL_LINEAR);
+        gl.BlitFramebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], GL_COLOR_BUFFER_BIT,
+                           exact ? GL_NEAREST : GL_LINEAR);
     }
     egl_swap_window(window);
 }
@@ -43,9 +44,11 @@ void read_surface(Surface *surface, bool front, Box box, void *rgba)
     enter_root();
     root_attach(GL_READ_FRAMEBUFFER, colour_buffer(surface, front));
     if (surface->format.samples) {
-        GLuint resolved = spare_renderbuffer(colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);
+        GLuint resolved =
+            spare_renderbuffer(colour_format(&surface->format), surface->target.size[0], surface->target.size[1]);
         root_attach(GL_DRAW_FRAMEBUFFER, resolved);
-        gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+        gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1, GL_COLOR_BUFFER_BIT,
+                           GL_NEAREST);
         root_attach(GL_READ_FRAMEBUFFER, resolved);
     }
     gl.ReadPixels(box.x0, box.y0, box.x1 - box.x0, box.y1 - box.y0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
@@ -58,8 +61,10 @@ void replay_wallVerify(GLboolean front, const WindowPixels *area, Array pixels)
     if (area->format != GL_RGBA || pixels.bytes != image_bytes(area->width, area->height, 1, GL_RGBA, GL_UNSIGNED_BYTE))
         reject("the pixels do not fill their rectangle");
     if (!surface) return;
-    Box box = to_target(&surface->target, (Box){area->x, area->y, nearest((double)area->x + area->width), nearest((double)area->y + area->height)});
-    box = (Box){MAX(box.x0, 0), MAX(box.y0, 0), MIN(box.x1, surface->target.size[0]), MIN(box.y1, surface->target.size[1])};
+    Box box = to_target(&surface->target, (Box){area->x, area->y, nearest((double)area->x + area->width),
+                                                nearest((double)area->y + area->height)});
+    box = (Box){MAX(box.x0, 0), MAX(box.y0, 0), MIN(box.x1, surface->target.size[0]),
+                MIN(box.y1, surface->target.size[1])};
     if (box.x0 >= box.x1 || box.y0 >= box.y1) return;
     void *drawn = buffer_reuse(&replayer->scratch, (size_t)4 * (box.x1 - box.x0) * (box.y1 - box.y0));
     read_surface(surface, front, box, drawn);

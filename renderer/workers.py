@@ -8,7 +8,13 @@ import subprocess
 import sys
 from contextlib import suppress
 from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
+
+# Left to choose, pyGLFW starts a process to try each library, and in a Wayland session takes one without X11.
+_GLFW = find_spec("glfw")
+_X11_GLFW = str(Path(_GLFW.origin).with_name("x11") / "libglfw.so") if _GLFW and _GLFW.origin else ""
 
 # Drivers free and allocate megabytes in every frame. Left to itself, malloc would fault them in afresh, page by page.
 _MALLOC_TUNING = ":".join(
@@ -45,11 +51,7 @@ class Worker:
             # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
             self._process = subprocess.Popen(
                 command + ["--headless"] * headless,
-                env={
-                    "GLIBC_TUNABLES": _MALLOC_TUNING,
-                    **os.environ,
-                    "PYGLFW_LIBRARY_VARIANT": "x11",  # in a Wayland session it would load one that cannot open X windows
-                },
+                env={"GLIBC_TUNABLES": _MALLOC_TUNING, "PYGLFW_LIBRARY": _X11_GLFW, **os.environ},
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 pass_fds=[theirs.fileno()],

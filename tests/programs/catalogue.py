@@ -31,7 +31,16 @@ SUPERTUXKART = (
     "/usr/games/supertuxkart --windowed --screensize=640x480 --no-sound --track=lighthouse --numkarts=2"
     " --profile-time=20 --disable-dynamic-lights"
 )
-GLMARK_SCENES = ("build:use-vbo=false", "texture", "bump", "desktop", "buffer:update-method=map", "ideas", "shadow", "refract")
+GLMARK_SCENES = (
+    "build:use-vbo=false",
+    "texture",
+    "bump",
+    "desktop",
+    "buffer:update-method=map",
+    "ideas",
+    "shadow",
+    "refract",
+)
 GLMARK = " -s 640x480" + "".join(f" -b {scene}:nframes=4" for scene in GLMARK_SCENES)
 MPV = "mpv --no-config --vo=gpu --gpu-sw=yes --gpu-api=opengl --no-audio av://lavfi:testsrc2=size=1280x720"
 

@@ -115,8 +115,8 @@ REFUSED = {
         SUPPLIED + draw(3, index_type="UNSIGNED_BYTE", indices=b"\0\1\xff", formats=POSITIONS),
         "24 bytes where GL reads 2048",
     ),
-    "too few indices": (draw(9, index_type="UNSIGNED_INT", indices=words(0)), "indices are neither"),
-    "index offset with no buffer": (draw(3, first=WILD, index_type="UNSIGNED_INT"), "indices are neither"),
+    "too few indices": (draw(9, index_type="UNSIGNED_INT", indices=words(0)), "are neither in the"),
+    "index offset with no buffer": (draw(3, first=WILD, index_type="UNSIGNED_INT"), "are neither in the"),
     "indices past their buffer": (
         INDEX_BUFFER + SUPPLIED + draw(9, index_type="UNSIGNED_BYTE", formats=POSITIONS),
         "outside their buffer",

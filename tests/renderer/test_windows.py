@@ -59,8 +59,8 @@ def test_uncovered_window_asks_for_repainting():
         assert not windows.poll()
         cover = "from glwall.renderer.windows import *; Windows('c', NodeLayout((9, 9), (Rect(0, 0, 9, 9),)), False)"
         subprocess.run([sys.executable, "-c", cover], check=True)
-        assert select.select([windows], [], [], 30)[0]
-        assert windows.poll()
+        while not windows.poll():  # other events may come first
+            assert select.select([windows], [], [], 30)[0]
 
 
 def test_missing_monitor_or_display_is_explained(monkeypatch):
