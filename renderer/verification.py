@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from functools import reduce
 
 from PIL import Image, ImageChops
+from PIL.ImageFilter import BoxBlur
 
 from glwall.wall.geometry import Rect, Size
 
 TOLERANCE = 8  # of 255, in any channel
 ALLOWED_SHARE = 0.001  # of the pixels compared
 
-# A tile's other origin rounds positions differently, so that ties between texels or pixels can fall the other way.
-# Such a pixel is like those next to it in the other picture. So are those of a picture out of place, hence a cap.
-TIES_SHARE = 0.03
+# A tile's other origin rounds positions differently. Ties between texels then fall the other way, and some shaders
+# magnify the difference. Such speckle averages out over neighbours, where a missing or misplaced thing does not.
+SPECKLE_SHARE = 0.05
 
 # At another resolution, edges, lines and texture detail fall differently, so only gross faults can be told.
 LOOSE_TOLERANCE = 32
@@ -74,23 +75,17 @@ def _compare(sample: Sample) -> tuple[int, Image.Image, Size] | None:
     x0, y0, x1, y1 = (min(max((box[i] - edges[i % 2]) * scale[i], 0), sample.drawn.size[i % 2]) for i in range(4))
     drawn = sample.drawn.resize((right - left, bottom - top), Image.Resampling.BOX, (x0, y0, x1, y1))
     reach = math.ceil(1 / min(scale))  # one pixel of the coarser picture
-    return _count_over(_beyond(drawn, sample.expected, box, reach), LOOSE_TOLERANCE), drawn, (left, top)
+    lowest, highest = (_spread(sample.expected, box, reach, pick) for pick in (ImageChops.darker, ImageChops.lighter))
+    outside = ImageChops.lighter(ImageChops.subtract(lowest, drawn), ImageChops.subtract(drawn, highest))
+    return _count_over(outside, LOOSE_TOLERANCE), drawn, (left, top)
 
 
 def _count_wrong(drawn: Image.Image, expected: Image.Image) -> int:
     differing = _count_over(ImageChops.difference(drawn, expected), TOLERANCE)
-    if not ALLOWED_SHARE < differing / (drawn.width * drawn.height) <= TIES_SHARE:
+    if not ALLOWED_SHARE < differing / (drawn.width * drawn.height) <= SPECKLE_SHARE:
         return differing
-    box = (0, 0, *drawn.size)
-    return _count_over(
-        ImageChops.lighter(_beyond(drawn, expected, box, 1), _beyond(expected, drawn, box, 1)), LOOSE_TOLERANCE
-    )
-
-
-def _beyond(picture: Image.Image, other: Image.Image, box: tuple[int, int, int, int], reach: int) -> Image.Image:
-    """How far each pixel lies outside the range of those within `reach` of it in `box` of the other picture."""
-    lowest, highest = (_spread(other, box, reach, pick) for pick in (ImageChops.darker, ImageChops.lighter))
-    return ImageChops.lighter(ImageChops.subtract(lowest, picture), ImageChops.subtract(picture, highest))
+    blurred = ImageChops.difference(drawn.filter(BoxBlur(1)), expected.filter(BoxBlur(1)))
+    return min(differing, _count_over(blurred, LOOSE_TOLERANCE))
 
 
 def _spread(

@@ -46,12 +46,12 @@ def marked(programs):
 def test_program_passes_verification(on_wall, program):
     picture, stats = on_wall(program.command, "--frames", str(program.frames), GLWALL_VERIFY="on")
     assert stats["frames"] == program.frames
-    assert stats["verified"] >= program.frames
+    assert stats["verified"] >= program.frames - 2  # a frame in which the window is resized is not compared
     assert len(np.unique(np.asarray(picture))) > 16, "the picture is blank"
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["neverball", "gource", "openarena"])
+@pytest.mark.parametrize("name", ["neverball", "gource", "pymol", "openarena"])
 def test_a_recording_by_apitrace_matches_its_native_replay(run, on_wall, tmp_path, name):
     program = next(each for each in PROGRAMS if each.name == name)
     run("sh", "-c", 'timeout 12 apitrace trace -o whole.trace "$@"; true', "record", *program.command)

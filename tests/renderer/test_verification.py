@@ -83,3 +83,12 @@ def test_a_node_with_a_hundredth_of_the_wall_is_judged_on_its_own_part():
 
 def test_a_sliver_of_a_pixel_is_no_comparison():
     assert judge(samples(Image.new("RGB", (1200, 900)), [Rect(603, 0, 4, 900)])) == (False, None)
+
+
+def test_speckle_passes_but_a_missing_line_does_not():
+    speckled, lined = scene(WINDOW), scene(WINDOW)
+    for i in range(100):
+        speckled.putpixel((i * 7 % WINDOW[0], i * 13 % WINDOW[1]), (70, 80, 150))
+    ImageDraw.Draw(lined).line([(0, 2), (60, 2)], "white")
+    assert judge(samples(speckled)) == (True, None)
+    assert judge(samples(lined))[1] is not None

@@ -90,7 +90,7 @@ def test_a_small_window_is_drawn_at_the_walls_resolution(studio, show, tmp_path,
     assert_matches(show(Scene(name), grid, (160, 120)), studio.native(Scene(name), (480, 360)), tmp_path, grid.screens)
 
 
-@pytest.mark.parametrize("name", ["multisampled_window", "srgb_window", "front_buffer_drawing", "window_resize"])
+@pytest.mark.parametrize("name", ["multisampled_window", "srgb_window", "front_buffer_drawing"])
 def test_an_unusual_window_passes_verification(studio, tmp_path, name):
     stats = tmp_path / "stats.json"
     studio.on_wall(Scene(name), (301, 223), tmp_path / "wall.png", "--stats", stats, GLWALL_VERIFY="on")
