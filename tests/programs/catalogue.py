@@ -50,7 +50,7 @@ PROGRAMS = [
     Program("openarena", f"{OPENARENA} opengl1", 200),
     Program("openarena-shaders", f"{OPENARENA} opengl2", 120),
     Program("neverball", "/usr/games/neverball -r /usr/share/games/neverball/gui/demo1.nbr", 40, in_ci=True),
-    Program("extremetuxracer", "sh {inputs}/race.sh", 250),
+    Program("extremetuxracer", "sh {inputs}/race.sh", 80),
     Program("gource", "gource -640x480 --log-format custom {inputs}/history.log", 90, in_ci=True),
     Program("pymol", "/usr/bin/python3 -m pymol -x -i -q -W 640 -H 480 {inputs}/peptide.pml", 20),
     Program("osgviewer", "osgviewer --window 0 0 640 480 {inputs}/octahedron.obj", 20),

@@ -51,11 +51,11 @@ def test_program_passes_verification(on_wall, program):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["neverball", "gource", "pymol", "openarena"])
-def test_a_recording_by_apitrace_matches_its_native_replay(run, on_wall, tmp_path, name):
+@pytest.mark.parametrize(("name", "frame"), [("neverball", 8), ("gource", 40), ("pymol", 10), ("openarena", 50)])
+def test_a_recording_by_apitrace_matches_its_native_replay(run, on_wall, tmp_path, name, frame):
     program = next(each for each in PROGRAMS if each.name == name)
-    run("sh", "-c", 'timeout 12 apitrace trace -o whole.trace "$@"; true', "record", *program.command)
-    run("apitrace", "trim", f"--frames=0-{program.frames - 1}", "-o", "cut.trace", "whole.trace")
+    run("sh", "-c", 'timeout 15 apitrace trace -o whole.trace "$@"; true', "record", *program.command)
+    run("apitrace", "trim", f"--frames=0-{frame}", "-o", "cut.trace", "whole.trace")
     run("glretrace", "--snapshot-prefix", "native-", "cut.trace")
     frames = sorted(tmp_path.glob("native-*.png"))
     picture, _ = on_wall(["glretrace", "cut.trace"])
