@@ -97,9 +97,20 @@ static Sampler sampler_type(Token token)
                : SAMPLER_UNKNOWN;
 }
 
-static bool counts_texels(Token token)
+static const char *const texel_functions[] = {NULL, "texelFetch", "texelFetchOffset", "textureSize"};
+
+// The token's place in texel_functions, or 0.
+static size_t counts_texels(Token token)
 {
-    return is(token, "texelFetch") || is(token, "texelFetchOffset") || is(token, "textureSize");
+    for (size_t i = 1; i < COUNT(texel_functions); i++)
+        if (is(token, texel_functions[i])) return i;
+    return 0;
+}
+
+static bool is_called(Scanner scanner, Token name)
+{
+    Token next;
+    return next_token(&scanner, &next) && is(next, "(") && next.in_directive == name.in_directive;
 }
 
 // The type of the call's first argument, by the last of its names that was declared a sampler.
@@ -131,7 +142,7 @@ static Needs survey(Scanner scanner, int stage, bool narrows, ShaderFacts *facts
         for (size_t i = 0; i < COUNT(switches); i++)
             needs.from_start[i] |= is(token, switches[i].word) && (token.in_directive || !conditions);
         needs.frag_coord |= fragment && is(token, "gl_FragCoord");
-        needs.texels |= counts_texels(token);
+        needs.texels |= counts_texels(token) != 0;
         needs.point_size |= is(token, "gl_PointSize");
         ends_vertices |= stage == STAGE_GEOMETRY ? is(token, "EmitVertex") : is(token, "main");
         facts->stores |= fragment && (is(token, "imageStore") || starts(token, "imageAtomic") ||
@@ -236,7 +247,7 @@ ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool nar
     bool finishes = needs.point_size || needs.moves_vertices, wraps_main = finishes && stage != STAGE_GEOMETRY;
     if (!needs.frag_coord && !needs.texels && !finishes) return buffer_append(out, source, bytes), facts;
 
-    Map samplers = {0};
+    Map samplers = {0}, aliases = {0};
     Place place = {.due = true, .between_statements = true};
     Sampler declaring = SAMPLER_UNKNOWN;
     bool declared_for_good = false;
@@ -262,14 +273,22 @@ ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool nar
         if (is(token, "gl_FragCoord") && stage == STAGE_FRAGMENT && !is(previous, "vec4") && !is(previous, "invariant"))
             add(out, "glwall_");
         if (wraps_main ? is(token, "main") : finishes && is(token, "EmitVertex")) add(out, "glwall_");
-        if (counts_texels(token) && !is(previous, "define") && !is(previous, "defined") && !starts(previous, "if")) {
-            Sampler sampler = first_argument(scanner, &samplers);
-            facts.fetches_blindly |= sampler <= SAMPLER_EITHER;
-            if (sampler >= SAMPLER_2D) add(out, sampler == SAMPLER_2D ? "glwall_" : "glwall_ms_");
+        size_t function = counts_texels(token) ? counts_texels(token) : map_get(&aliases, hash_word(token));
+        if (!function || (previous.starts_directive && token.in_directive) || is(previous, "defined")) continue;
+        if (!is_called(scanner, token)) { // as in VTK's `#define texelFetchBuffer texelFetch`
+            if (token.in_directive && is_word(*previous.start)) map_set(&aliases, hash_word(previous), function);
+            continue;
         }
+        Sampler sampler = first_argument(scanner, &samplers);
+        facts.fetches_blindly |= sampler <= SAMPLER_EITHER;
+        if (sampler < SAMPLER_2D) continue;
+        add(out, sampler == SAMPLER_2D ? "glwall_" : "glwall_ms_");
+        add(out, texel_functions[function]);
+        copied += token.length;
     }
     buffer_append(out, copied, strnlen(copied, source + bytes - copied));
     if (wraps_main) add(out, "\nvoid main() { glwall_main(); glwall_finish }\n");
     map_free(&samplers);
+    map_free(&aliases);
     return facts;
 }

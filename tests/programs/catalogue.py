@@ -29,7 +29,7 @@ OPENARENA = (
 )
 SUPERTUXKART = (
     "/usr/games/supertuxkart --windowed --screensize=640x480 --no-sound --track=lighthouse --numkarts=2"
-    " --profile-time=20 --disable-dynamic-lights"
+    " --profile-time=20 --disable-dynamic-lights --anisotropic=0"  # llvmpipe's anisotropic filter can take minutes
 )
 GLMARK_SCENES = (
     "build:use-vbo=false",
@@ -58,10 +58,10 @@ PROGRAMS = [
     Program("glmark2-es2", f"glmark2-es2{GLMARK}", 4 * len(GLMARK_SCENES) - 1),
     Program("molecule", "/usr/libexec/xscreensaver/molecule -geometry 640x480", 60),
     Program("glblur", "/usr/libexec/xscreensaver/glblur -geometry 640x480", 15),
-    Program("vtk-contour", "/usr/bin/python3 {inputs}/vtk_scene.py contour 640 480", 10),
-    Program("vtk-volume", "/usr/bin/python3 {inputs}/vtk_scene.py volume 320 240", 10),
+    Program("vtk-contour", "/usr/bin/python3 {inputs}/vtk_scene.py contour 640 480", 3),
+    Program("vtk-volume", "/usr/bin/python3 {inputs}/vtk_scene.py volume 320 240", 3),
     Program("stellarium", "stellarium --full-screen no", 15),
-    Program("supertuxkart", SUPERTUXKART, 32),
+    Program("supertuxkart", SUPERTUXKART, 40),
     Program("mpv", MPV, 15),
     *(
         Program(toolkit, f"/usr/bin/python3 {{inputs}}/toolkit.py {toolkit}", 10, in_ci=True)

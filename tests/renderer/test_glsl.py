@@ -151,6 +151,11 @@ ODDITIES = {
         main="uniform sampler2D a, b[2];\nvec4 at0(sampler2D s) { return texelFetch(s, textureSize(b[1], 0), 0); }\n"
         + MAINS[0],
     ),
+    "texel fetch under another name": Shaders(
+        "330",
+        main="#define fetch texelFetch\nuniform sampler2D a;\nuniform samplerBuffer b;\n"
+        "vec4 f() { return fetch(a, ivec2(0), 0) + fetch(b, 0); }\n" + MAINS[0],
+    ),
     "one name for samplers of two types": Shaders(
         "330",
         main="vec4 f(sampler2D s) { return texelFetch(s, ivec2(0), 0); }\n"

@@ -1,4 +1,4 @@
-"""vtk_scene.py contour|volume WIDTH HEIGHT: ten frames of an iso-surface or of a ray-cast volume."""
+"""vtk_scene.py contour|volume WIDTH HEIGHT: three frames of an iso-surface or of a ray-cast volume."""
 
 import sys
 
@@ -47,7 +47,7 @@ window.AddRenderer(renderer)
 window.SetSize(int(sys.argv[2]), int(sys.argv[3]))
 renderer.ResetCamera()
 renderer.GetActiveCamera().Elevation(20)
-for _ in range(10):
+for _ in range(3):
     renderer.GetActiveCamera().Azimuth(4)
     renderer.ResetCameraClippingRange()
     window.Render()
