@@ -191,7 +191,6 @@ bool reads_window(void);
 void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
 void pixels_read(GLint x, GLint y, GLsizei width, GLsizei height);
 void verify_frame(const Surface *surface, bool swap);
-GLbitfield buffers_for_format(GLenum internal_format);
 GLbitfield buffers_for_target(GLenum target, GLint level);
 GLbitfield buffers_for_texture(GLuint texture, GLint level);
 

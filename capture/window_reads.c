@@ -9,33 +9,18 @@ static GLuint read_framebuffer(void)
 
 bool reads_window(void) { return thread.context->read && !read_framebuffer(); }
 
-GLbitfield buffers_for_format(GLenum internal_format)
-{
-    switch (internal_format) {
-    case GL_DEPTH_COMPONENT:
-    case GL_DEPTH_COMPONENT16:
-    case GL_DEPTH_COMPONENT24:
-    case GL_DEPTH_COMPONENT32:
-    case GL_DEPTH_COMPONENT32F:
-    case GL_DEPTH_STENCIL:
-    case GL_DEPTH24_STENCIL8:
-    case GL_DEPTH32F_STENCIL8: return GL_DEPTH_BUFFER_BIT;
-    }
-    return GL_COLOR_BUFFER_BIT;
-}
-
 GLbitfield buffers_for_target(GLenum target, GLint level)
 {
     GLint format = 0;
     if (CLIENT->api != API_ES) gl.GetTexLevelParameteriv(target, level, GL_TEXTURE_INTERNAL_FORMAT, &format);
-    return buffers_for_format(format);
+    return buffers_of(format);
 }
 
 GLbitfield buffers_for_texture(GLuint texture, GLint level)
 {
     GLint format = 0;
     gl.GetTextureLevelParameteriv(texture, level, GL_TEXTURE_INTERNAL_FORMAT, &format);
-    return buffers_for_format(format);
+    return buffers_of(format);
 }
 
 static const struct {

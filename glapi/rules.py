@@ -235,7 +235,7 @@ RULES = [
     Rule(r"DrawBuffer", capture_before="draw_buffers_chosen(1, &buf)"),
     Rule(r"DrawBuffers|NamedFramebufferDrawBuffers", capture_before="draw_buffers_chosen(n, bufs)"),
     Rule(r"PixelTransfer[if]", capture_before="thread.context->transfers_pixels = true"),
-    *_copies("CopyTexImage", "buffers_for_format(internalformat)"),
+    *_copies("CopyTexImage", "buffers_of(internalformat)"),
     *_copies("CopyTexSubImage", "buffers_for_target(target, level)"),
     *_copies("CopyTextureSubImage", "buffers_for_texture(texture, level)"),
     Rule(r"CopyTex(ture)?(Sub)?Image[123]D", replay_before="begin_copy()", replay_after="end_copy()"),

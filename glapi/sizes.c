@@ -137,3 +137,20 @@ int evaluator_components(GLenum target)
     GLenum which = target - (target >= GL_MAP2_COLOR_4 ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4);
     return which < COUNT(components) ? components[which] : 0;
 }
+
+GLbitfield buffers_of(GLenum format)
+{
+    switch (format) {
+    case GL_DEPTH_COMPONENT:
+    case GL_DEPTH_COMPONENT16:
+    case GL_DEPTH_COMPONENT24:
+    case GL_DEPTH_COMPONENT32:
+    case GL_DEPTH_COMPONENT32F: return GL_DEPTH_BUFFER_BIT;
+    case GL_DEPTH_STENCIL:
+    case GL_DEPTH24_STENCIL8:
+    case GL_DEPTH32F_STENCIL8: return GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
+    case GL_STENCIL_INDEX:
+    case GL_STENCIL_INDEX8: return GL_STENCIL_BUFFER_BIT;
+    }
+    return GL_COLOR_BUFFER_BIT;
+}

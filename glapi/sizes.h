@@ -22,3 +22,4 @@ int64_t image_bytes(int64_t width, int64_t height, int64_t depth, GLenum format,
 int parameter_count(GLenum name);
 int64_t list_name_bytes(GLenum type);
 int evaluator_components(GLenum target);
+GLbitfield buffers_of(GLenum format); // the kinds of buffer that an internal format holds

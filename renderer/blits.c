@@ -1,23 +1,6 @@
 // glBlitFramebuffer between targets of any place and scale, and the spare images that it and other copies go through.
 #include "renderer/replay.h"
 
-GLbitfield buffers_of(GLenum format)
-{
-    switch (format) {
-    case GL_DEPTH_COMPONENT:
-    case GL_DEPTH_COMPONENT16:
-    case GL_DEPTH_COMPONENT24:
-    case GL_DEPTH_COMPONENT32:
-    case GL_DEPTH_COMPONENT32F: return GL_DEPTH_BUFFER_BIT;
-    case GL_DEPTH_STENCIL:
-    case GL_DEPTH24_STENCIL8:
-    case GL_DEPTH32F_STENCIL8: return GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT;
-    case GL_STENCIL_INDEX:
-    case GL_STENCIL_INDEX8: return GL_STENCIL_BUFFER_BIT;
-    }
-    return GL_COLOR_BUFFER_BIT;
-}
-
 void attach_image(GLenum target, GLenum format, Space space, GLenum texture_target, GLuint name)
 {
     GLbitfield buffers = buffers_of(format);

@@ -341,7 +341,6 @@ typedef struct {
 } Formats;
 GLuint spare_renderbuffer(GLenum format, int width, int height);
 void resize_spare(Spare *spare, GLenum format, int width, int height);
-GLbitfield buffers_of(GLenum format);
 void attach_image(GLenum target, GLenum format, Space space, GLenum texture_target, GLuint name);
 void bind_spare(GLenum target, int which);
 void bind_spare_images(GLenum target, int which, Formats formats, int width, int height);
