@@ -2,12 +2,19 @@
 
 import json
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from glwall.cli.messages import Refusal, report
 from glwall.cli.switches import read_switches
 from glwall.cli.walls import open_wall
 from glwall.wall.report import as_data, as_text, draw
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("wall", type=Path, metavar="FILE", help="the wall file")
+    parser.add_argument("--json", action="store_true", help="describe it as JSON")
+    parser.add_argument("--picture", type=Path, metavar="FILE.png", help="draw its layout")
 
 
 def main(options: Namespace) -> int:

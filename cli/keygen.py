@@ -1,10 +1,14 @@
 """`glwall keygen`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from glwall.cli.messages import Refusal, refusing
 from glwall.protocol.keys import KeyFileError, generate_key, key_path, save_key
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace an existing key")
 
 
 def main(options: Namespace) -> int:

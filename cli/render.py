@@ -1,7 +1,8 @@
 """`glwall render`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from glwall.cli.messages import MISUSED, refusing, report
 from glwall.cli.switches import read_switches
@@ -11,6 +12,12 @@ from glwall.protocol.keys import KeyFileError, load_key
 from glwall.renderer.daemon import DaemonError, serve
 from glwall.wall.geometry import Fit
 from glwall.wall.problems import WallError
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--wall", type=Path, required=True, metavar="FILE", help="the wall file")
+    parser.add_argument("--node", required=True, metavar="NAME", help="this node's name in it")
+    parser.add_argument("--headless", action="store_true", help="open no windows")
 
 
 def main(options: Namespace) -> int:

@@ -1,13 +1,32 @@
 """`glwall run`."""
 
 import os
-from argparse import Namespace
+from argparse import REMAINDER, Action, ArgumentParser, Namespace
 from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
 
 from glwall.cli.messages import report
+from glwall.cli.options import declare_show
 from glwall.cli.switches import read_switches
 from glwall.renderer.local import LocalNodes
 from glwall.wall.geometry import Fit, NodeLayout, Sharpness
+
+
+class _TakeProgram(Action):
+    def __call__(self, parser: ArgumentParser, options: Namespace, words: Any, _: str | None = None) -> None:
+        options.program = words[1:] if words[:1] == ["--"] else words
+        if not options.program:
+            parser.error("name the program to run, as in: glwall run -- glxgears")
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s [OPTION...] -- PROGRAM [ARG...]"
+    declare_show(parser)
+    parser.add_argument("--record", type=Path, metavar="FILE", help="save the stream, for `play` and `analyse`")
+    parser.add_argument(
+        "program", nargs=REMAINDER, action=_TakeProgram, metavar="PROGRAM", help="the program and its arguments"
+    )
 
 
 def main(options: Namespace) -> int:

@@ -1,0 +1,1 @@
+"""Reads recordings, and predicts what splitting their frames would gain."""
