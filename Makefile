@@ -27,7 +27,7 @@ FULL_PACKAGES := apitrace extremetuxracer glmark2-es2-x11 mpv openarena openscen
 BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-SOURCE_FOLDERS := analysis capture cli protocol renderer wall
+SOURCE_FOLDERS := analysis capture cli operations protocol renderer wall
 NATIVE = $(MAKE) --no-print-directory -f native.mk -j$(shell nproc) PYTHON=$(BIN)/python
 BUILD_REQUIREMENTS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])
 
