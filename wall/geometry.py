@@ -12,36 +12,27 @@ from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
 
-Size = tuple[int, int]
+from glwall.wall.outputs import (
+    Facet,
+    Output,
+    Profile,
+    Viewer,
+    as_json,
+    facet_from,
+    output_from,
+    profile_from,
+    viewer_from,
+)
+from glwall.wall.rects import MAX_CANVAS_SIDE as MAX_CANVAS_SIDE
+from glwall.wall.rects import MAX_SCREEN_SIDE as MAX_SCREEN_SIDE
+from glwall.wall.rects import Rect as Rect
+from glwall.wall.rects import Size as Size
 
 MAX_SCREENS = 4096
-MAX_SCREEN_SIDE = 32768
-MAX_CANVAS_SIDE = 1 << 20
 MAX_MONITOR = 255
 
 # Drawing a quarter more pixels than are seen is cheaper than replaying every call a second time.
 _MAX_BOX_TO_SCREENS = 1.25
-
-
-class Rect(NamedTuple):
-    """Canvas pixels, from the top left."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @property
-    def right(self) -> int:
-        return self.x + self.width
-
-    @property
-    def bottom(self) -> int:
-        return self.y + self.height
-
-    @property
-    def area(self) -> int:
-        return self.width * self.height
 
 
 class Fit(StrEnum):
@@ -115,6 +106,16 @@ class NodeLayout:
     monitors: tuple[int | str | None, ...] = ()  # for each screen: an index, an output's name, or no wish
     fit: Fit = Fit.CONTAIN
     sharpness: Sharpness = Sharpness.ON
+    outputs: tuple[Output, ...] = ()  # one for each screen, or none if all are plain
+    viewer: Viewer = Viewer()  # noqa: RUF009 (a tuple)
+    profile: Profile = Profile()  # noqa: RUF009
+    takes_input: bool = False
+    front: Facet | None = None  # the whole front plane of an angled wall, whichever node shows it
+
+    @property
+    def native_size(self) -> Size | None:
+        """The size that Fit.NATIVE gives the program's window."""
+        return self.front.size if self.front else self.canvas
 
     @property
     def screen_count(self) -> int:
@@ -156,7 +157,7 @@ class NodeLayout:
         return area, [order[:cut], order[cut:]]
 
     def to_json(self) -> str:
-        return json.dumps(vars(self))
+        return json.dumps(vars(self), default=as_json)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> NodeLayout:
@@ -165,7 +166,18 @@ class NodeLayout:
             fields = json.loads(text)
             canvas = None if fields["canvas"] is None else tuple(fields["canvas"])
             screens = tuple(Rect(*screen) for screen in fields["screens"])
-            layout = cls(canvas, screens, tuple(fields["monitors"]), Fit(fields["fit"]), Sharpness(fields["sharpness"]))
+            layout = cls(
+                canvas,
+                screens,
+                tuple(fields["monitors"]),
+                Fit(fields["fit"]),
+                Sharpness(fields["sharpness"]),
+                tuple(map(output_from, fields.get("outputs", ()))),
+                viewer_from(fields.get("viewer", Viewer())),
+                profile_from(fields.get("profile", Profile())),
+                fields.get("takes_input", False),
+                facet_from(fields.get("front")),
+            )
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise ValueError(f"malformed layout: {error!r}") from None
         if not layout._is_valid():
@@ -173,6 +185,10 @@ class NodeLayout:
         return layout
 
     def _is_valid(self) -> bool:
+        if type(self.takes_input) is not bool or len(self.outputs) not in (0, len(self.screens)):
+            return False
+        if any((output.facet is None) != (self.front is None) for output in self.outputs):
+            return False
         if self.canvas is None:
             return not self.screens and not self.monitors
         return (
