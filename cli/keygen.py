@@ -16,5 +16,5 @@ def main(options: Namespace) -> int:
         raise Refusal(f"{key_path()} already exists; --force replaces it, and then every node needs the new key")
     with refusing(KeyFileError):
         path = save_key(generate_key(), overwrite=options.force)
-    print(f"Wrote {path}. Copy it to the same place on every node, and keep it private.")
+    print(f"Wrote {path}. Copy it to the same place on every node, or let `glwall up` do so, and keep it private.")
     return 0

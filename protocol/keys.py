@@ -2,7 +2,10 @@
 
 import os
 import secrets
+import shlex
+import stat
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 KEY_BYTES = 32
@@ -33,18 +36,21 @@ def save_key(key: bytes, path: Path | None = None, *, overwrite: bool = False) -
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder) / "key"
             draft.touch(mode=0o600)
-            draft.write_text(key.hex() + "\n")
+            with draft.open("w") as file:
+                print(key.hex(), file=file, flush=True)
+                os.fsync(file)  # a power cut must not leave an empty key
             draft.replace(path)
     except OSError as error:
         raise KeyFileError(f"cannot write the key to {path}: {error.strerror}") from error
     return path
 
 
-def load_key(path: Path | None = None) -> bytes:
+def load_key(path: Path | None = None, report: Callable[[str], None] | None = None) -> bytes:
+    """`report` hears about a key that is not private. Such a key still works, so that a wall does not go dark."""
     path = path or key_path()
     try:
         with path.open("rb") as file:
-            content = file.read(_LARGEST_FILE)
+            content, mode = file.read(_LARGEST_FILE), os.fstat(file.fileno()).st_mode
     except FileNotFoundError:
         raise KeyFileError(
             f"no key at {path}: run `glwall keygen` on one machine and copy that file to all the others"
@@ -56,5 +62,10 @@ def load_key(path: Path | None = None) -> bytes:
     except ValueError:
         key = b""
     if len(key) != KEY_BYTES:
-        raise KeyFileError(f"{path} is not a glwall key: expected {2 * KEY_BYTES} hexadecimal digits in UTF-8")
+        digits = content.strip()
+        is_cut = len(digits) < 2 * KEY_BYTES and not digits.strip(b"0123456789abcdefABCDEF")
+        hint = f", but it has {len(digits)}; copy it again" if is_cut else ""
+        raise KeyFileError(f"{path} is not a glwall key: expected {2 * KEY_BYTES} hexadecimal digits in UTF-8{hint}")
+    if report and stat.S_ISREG(mode) and mode & (stat.S_IRWXG | stat.S_IRWXO):
+        report(f"the key is not private (mode {stat.S_IMODE(mode):o}); run `chmod 600 {shlex.quote(str(path))}`")
     return key

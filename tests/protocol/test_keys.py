@@ -47,3 +47,23 @@ def test_other_files_are_refused(tmp_path, content):
 def test_a_missing_key_says_what_to_do():
     with pytest.raises(KeyFileError, match="glwall keygen"):
         load_key()
+
+
+def test_a_key_that_was_cut_short_says_so():
+    path = save_key(generate_key())
+    path.write_text(path.read_text()[:41])
+    with pytest.raises(KeyFileError, match="it has 41; copy it again"):
+        load_key()
+
+
+@pytest.mark.parametrize(("mode", "warnings"), [(0o600, 0), (0o400, 0), (0o640, 1), (0o604, 1), (0o620, 1)])
+def test_a_key_that_others_can_reach_works_with_a_warning(mode, warnings):
+    save_key(key := generate_key()).chmod(mode)
+    said = []
+    assert load_key(report=said.append) == key
+    assert ["chmod 600" in line for line in said] == [True] * warnings
+
+
+def test_a_new_key_is_private_even_if_the_old_one_was_not():
+    save_key(generate_key()).chmod(0o666)
+    assert save_key(generate_key(), overwrite=True).stat().st_mode & 0o777 == 0o600
