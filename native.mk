@@ -11,7 +11,8 @@ objects = $(patsubst %.c,$(WORK)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
 SHARED := $(call objects,glapi)
 
-all: delta shim replay
+all: delta shim replay analysis
+analysis: $(if $(wildcard analysis/*.c),$(OUT)/analysis/libglwall_analysis.so)
 delta: $(OUT)/protocol/libglwall_delta.so
 shim: $(OUT)/capture/libglwall_shim.so
 replay: $(OUT)/renderer/libglwall_replay.so $(OUT)/protocol/stream_layout.txt
@@ -24,6 +25,14 @@ $(OUT)/capture/libglwall_shim.so: $(WORK)/encoder.o $(call objects,capture) $(SH
 
 $(OUT)/renderer/libglwall_replay.so: $(WORK)/decoder.o $(call objects,renderer) $(SHARED)
 	$(call LINK,-ldl -lm)
+
+$(OUT)/analysis/libglwall_analysis.so: $(call objects,analysis) $(WORK)/glapi/containers.o
+	$(call LINK)
+
+# COMMAND(name) for each of the stream's commands.
+$(WORK)/command_list.h: $(WORK)/generated
+	sed -n 's/^enum { WORDS_\([A-Za-z0-9_]*\) .*/COMMAND(\1)/p' $(WORK)/commands.h > $@
+$(WORK)/protocol/recording.o $(call objects,analysis): | $(WORK)/command_list.h
 
 $(OUT)/protocol/stream_layout.txt: $(WORK)/generated
 	mkdir -p $(@D) && cp $(WORK)/stream_layout.txt $@
@@ -43,4 +52,4 @@ $(WORK)/encoder.o $(WORK)/decoder.o: %.o: %.c
 	$(COMPILE) -g1
 
 -include $(wildcard $(WORK)/*.d $(WORK)/*/*.d)
-.PHONY: all delta shim replay
+.PHONY: all delta shim replay analysis
