@@ -1,0 +1,91 @@
+"""`--record`: writes what the shims announce to a file, as it comes."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from glwall.capture import link
+from glwall.protocol.capabilities import Capabilities
+from glwall.protocol.recording import Entry, Header, Kind, Writer
+from glwall.protocol.recording_commands import NeedFinder
+
+# The file's numbers are fixed, and the link's may change.
+KINDS = {
+    link.NOTICE_CHUNK: Kind.CHUNK,
+    link.NOTICE_FRAME: Kind.FRAME,
+    link.NOTICE_WINDOW_GONE: Kind.WINDOW_GONE,
+    link.NOTICE_UNSUPPORTED: Kind.UNSUPPORTED,
+    link.NOTICE_WARNING: Kind.WARNING,
+    6: Kind.RESTART,
+}
+_MOST_PROGRAM_LETTERS = 1 << 16  # so that the header fits one entry
+
+
+class Recorder:
+    """Leaves the file alone until there is a chunk for it. A failure to write ends the recording, not the show."""
+
+    def __init__(
+        self, path: Path, command: Sequence[str], capabilities: Capabilities, report: Callable[[str], None]
+    ) -> None:
+        self.has_failed = False
+        self._path = path
+        self._report = report
+        offered = {api: sorted(names) for api, names in capabilities.extensions.items()}
+        self._header = Header("\0".join(command)[:_MOST_PROGRAM_LETTERS].split("\0"), offered, capabilities.driver)
+        self._needs = NeedFinder()
+        self._started = time.monotonic()
+        self._frames = 0
+        self._early: list[Entry] = []  # notices from before the first chunk
+        self._file: BinaryIO | None = None
+        self._writer: Writer | None = None
+
+    def take(self, source: int, packet: bytes, chunk: bytes | memoryview, shown: bool) -> None:
+        if self.has_failed:
+            return
+        kind, _, raw_bytes, calls, window, width, height, visible, *_ = link.NOTICE.unpack_from(packet)
+        text = packet[link.NOTICE.size :].rstrip(b"\0").decode(errors="replace")
+        now = self._microseconds()
+        for need in self._needs.new_needs(chunk):
+            self._write(Entry(Kind.NEED, source, now, text=need))
+        figures = (raw_bytes, calls, window, width, height, visible != 0)
+        self._write(Entry(KINDS[kind], source, now, *figures, shown, text, chunk))
+        self._frames += shown
+
+    def end_source(self, source: int) -> None:
+        if self._writer:
+            self._write(Entry(Kind.SOURCE_END, source, self._microseconds()))
+
+    def close(self) -> None:
+        if self._writer:
+            self._write(Entry(Kind.END, microseconds=self._microseconds()))
+        elif not self.has_failed:
+            self._report(f"nothing is recorded in {self._path}, because the program drew nothing")
+        if self._file:
+            try:
+                self._file.close()
+            except OSError as error:
+                self._fail(error)
+
+    def _microseconds(self) -> int:
+        return int(1e6 * (time.monotonic() - self._started))
+
+    def _write(self, entry: Entry) -> None:
+        if self.has_failed:
+            return
+        try:
+            if not self._writer:
+                if not entry.data and len(self._early) < 100:
+                    self._early.append(entry)
+                    return
+                self._file = self._path.open("wb", buffering=0)
+                self._writer = Writer(self._file, self._header)
+                for early in self._early:
+                    self._writer.write(early)
+            self._writer.write(entry)
+        except OSError as error:
+            self._fail(error)
+
+    def _fail(self, error: OSError) -> None:
+        self.has_failed = True
+        self._report(f"cannot write {self._path}: {error.strerror}; the recording ends after {self._frames} frames")
