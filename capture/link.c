@@ -164,6 +164,7 @@ void link_end_frame(const Surface *surface)
     launcher.filling.width = surface->format.width;
     launcher.filling.height = surface->format.height;
     launcher.filling.visible = surface->visible;
+    launcher.filling.x_window = surface->x_window;
     send_slot(NOTICE_FRAME, surface->title);
 }
 

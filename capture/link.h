@@ -5,6 +5,9 @@
 // slots of MAX_CHUNK_BYTES, filled in turn. The shim announces each filled slot with a Notice; the launcher frees
 // the oldest with a packet of one byte. If the launcher hangs up, the program goes on without the wall.
 //
+// One more page follows the slots. The launcher asks for a snapshot by incrementing its first word. The shim answers
+// with NOTICE_RESTART at its next safe point; one answer serves all the requests made until then.
+//
 // Settings are lines of `name=value`, at most MAX_SETTINGS_BYTES in all:
 //   cache=1                     repeat arrays by reference
 //   resize=WIDTH HEIGHT         give the program's window this size (absent: leave it alone)
@@ -20,7 +23,7 @@
 
 #include <stdint.h>
 
-enum { RING_SLOTS = 3, MAX_SETTINGS_BYTES = 1 << 16, MAX_NOTICE_TEXT = 512 };
+enum { RING_SLOTS = 3, REQUEST_PAGE_BYTES = 4096, MAX_SETTINGS_BYTES = 1 << 16, MAX_NOTICE_TEXT = 512 };
 
 enum {
     NOTICE_CHUNK = 1,   // the next slot is filled
@@ -28,6 +31,7 @@ enum {
     NOTICE_WINDOW_GONE, // `window` was destroyed or hidden
     NOTICE_UNSUPPORTED, // the program used, `calls` more times, something that the wall lacks; the text names it
     NOTICE_WARNING,     // the text is for the user
+    NOTICE_RESTART,     // from the next chunk on, the stream stands alone
 };
 
 typedef struct {
@@ -36,8 +40,8 @@ typedef struct {
     uint64_t raw_bytes; // what those would be without the cache
     uint32_t calls;
     uint32_t window, width, height;
-    uint32_t visible; // the window is mapped
-    uint32_t unused;
+    uint32_t visible;  // the window is mapped
+    uint32_t x_window; // its X id
     // UTF-8 text fills the rest of the packet.
 } Notice;
 
