@@ -1,0 +1,33 @@
+# Builds the C fuzzers into $(WORK), by native.mk's rules. targets.py calls it.
+CC := clang
+# GL passes an offset into a buffer as a pointer, so sums on null pointers are the rule.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize=pointer-overflow
+CFLAGS := -O1 -gline-tables-only -w $(SANITIZERS) -fsanitize=fuzzer-no-link
+include native.mk
+
+OWN := $(WORK)/tests/fuzz
+REPLAY := $(WORK)/decoder.o $(call objects,renderer) $(SHARED)
+
+$(WORK)/records: $(addprefix $(OWN)/,records.o mutator.o stand_in.o) $(WORK)/readers.o $(REPLAY)
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=dlopen,--wrap=dlsym $^ -o $@ -lm
+
+$(WORK)/shaders: $(addprefix $(OWN)/,shaders.o stand_in.o) $(WORK)/readers.o $(REPLAY)
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=dlopen,--wrap=dlsym $^ -o $@ -lm
+
+# diffs.c includes delta.c.
+$(WORK)/diffs: $(OWN)/diffs.o $(filter-out %/delta.o,$(call objects,protocol))
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
+
+$(WORK)/readers.c: tests/fuzz/readers.py $(wildcard glapi/*.py glapi/*.xml)
+	@mkdir -p $(@D)
+	$(PYTHON) -m tests.fuzz.readers $@
+
+$(WORK)/readers.o: $(WORK)/readers.c
+	$(COMPILE)
+
+# The harness's own branches are not coverage, and the generated decoder compiles far faster unoptimised.
+$(WORK)/readers.o $(OWN)/stand_in.o $(OWN)/mutator.o: CFLAGS := -O0 -gline-tables-only -w -fsanitize=address
+$(WORK)/decoder.o: CFLAGS += -O0
+$(call objects,tests/fuzz) $(WORK)/readers.o: | $(WORK)/generated
+
+-include $(wildcard $(OWN)/*.d)

@@ -1,0 +1,58 @@
+"""A node with the key says anything: each part is a message of its kind. The head node must not lose the other."""
+
+from collections.abc import Iterator
+
+from glwall.protocol.blocks import StreamKey
+from glwall.protocol.channel import SECRET_BYTES, Channel
+from glwall.protocol.datagrams import Layout
+from glwall.protocol.endpoint import Multicast
+from glwall.protocol.messages import COMPARED, HOLE, MISMATCH, RECT, STATUS, Kind
+from glwall.protocol.sender import Peer, Sender
+from tests.fuzz.python.inputs import mutate_parts, part, parts
+
+mutate = mutate_parts
+
+STREAM, SECRET = StreamKey(bytes(32), 1), bytes(range(SECRET_BYTES))
+UNSEALED = 255  # in place of a kind
+STEP_SECONDS = 0.2
+
+
+def seeds() -> Iterator[bytes]:
+    yield b"".join(part(Kind.STATUS, STATUS.pack(2 + frame, 1 + frame, frame / 9)) for frame in range(12))
+    yield b"".join(part(Kind.NACK, HOLE.pack(1 + block, 0, 0) + HOLE.pack(1, 3021, 5)) for block in range(20))
+    yield part(Kind.PICTURE, RECT.pack(0, 0, 2, 1)) + part(Kind.PIXELS, bytes(6)) + part(Kind.PICTURES_END)
+    mismatch = part(Kind.MISMATCH, MISMATCH.pack(0, 1, 1, 1, 1)) + part(Kind.EVIDENCE, bytes(6))
+    yield part(Kind.COMPARED, COMPARED.pack(0)) + mismatch
+    for kind in Kind:
+        yield part(kind) + part(kind, bytes(16))
+
+
+def run(data: bytes) -> None:
+    wild, sound = peers = [Peer(name, Channel(SECRET, at_head=True), listens=True) for name in ("wild", "sound")]
+    voices = {peer: Channel(SECRET, at_head=False) for peer in peers}
+    sender = Sender(peers, STREAM, Layout(), 1 << 20, multicast=Multicast.AUTO, sync=1, report=str, now=0)
+    sender.ask_pictures()
+
+    def say(peer: Peer, kind: int, body: bytes) -> None:
+        voices[peer].send(kind, body)
+        sender.take_stream(peer, voices[peer].outbox.pop(), now)
+
+    sent = 0
+    for step, (kind, body) in enumerate(parts(data)):
+        now = step * STEP_SECONDS
+        if sender.has_room:
+            sender.send(0, bytes(3000), True, now)
+            sent += 1
+        while sender.window.ready_at() is not None:
+            sender.window.mark_sent(now)
+        say(sound, Kind.STATUS, STATUS.pack(sender.window.next_unsent, sent, 0))
+        if kind == UNSEALED:
+            sender.take_stream(wild, body, now)
+        else:
+            say(wild, kind, body)
+        sender.settle(now)
+        sender.speak(now)
+        sender.link_report(now)
+        assert sound in sender.peers
+        if wild not in sender.peers:
+            break

@@ -1,0 +1,55 @@
+"""A head node with the key says anything: each part is a message of its kind. The node copes, or hangs up."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from glwall.protocol.blocks import SHOW, Message, Sealer, StreamKey
+from glwall.protocol.channel import SECRET_BYTES, Channel, block_frame
+from glwall.protocol.datagrams import LARGEST_DATAGRAM, Layout
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.messages import HOLE, PROGRESS, Group, Kind
+from glwall.protocol.receiver import Receiver
+from tests.fuzz.python.inputs import mutate_parts, part, parts
+
+mutate = mutate_parts
+
+STREAM, SECRET = StreamKey(bytes(32), 1), bytes(range(SECRET_BYTES))
+UNSEALED, DATAGRAM = 254, 255  # in place of a kind
+
+
+def seeds() -> Iterator[bytes]:
+    group = Group("239.255.0.1", 7470, "10.0.0.1", 5000, LARGEST_DATAGRAM, 1 << 20)
+    ((number, sealed),) = Sealer(STREAM, Layout().block_bytes).seal(Message(0, SHOW, bytes(1600)))
+    yield (
+        part(Kind.JOIN, json.dumps(group).encode())
+        + part(DATAGRAM, Layout().batch(number, sealed)[:LARGEST_DATAGRAM])
+        + part(Kind.PROGRESS, PROGRESS.pack(3, 0))
+        + part(Kind.REPAIR, HOLE.pack(number, len(sealed), 2) + Layout().cut(sealed)[1])
+    )
+    yield part(Kind.BLOCK, b"\0" + AESGCM(STREAM.key).decrypt(number.to_bytes(12), sealed, None)[:40])
+    yield part(UNSEALED, block_frame(number, sealed))
+    for kind in Kind:
+        yield part(kind) + part(kind, bytes(16))
+
+
+def run(data: bytes) -> None:
+    head, cipher = Channel(SECRET, at_head=True), AESGCM(STREAM.key)
+    receiver = Receiver(Channel(SECRET, at_head=False), STREAM)
+    with suppress(PeerError):
+        for now, (kind, body) in enumerate(parts(data)):
+            if kind == DATAGRAM:
+                receiver.take_datagrams([body], now)
+            elif kind == UNSEALED:
+                receiver.take_stream(body, now)
+            elif kind == Kind.BLOCK:  # its place in the stream, then what is sealed
+                number = STREAM.first_block + sum(body[:1])
+                receiver.take_stream(block_frame(number, cipher.encrypt(number.to_bytes(12), body[1:], None)), now)
+            else:
+                head.outbox.clear()
+                head.send(kind, body)
+                receiver.take_stream(head.outbox[0], now)
+            receiver.ask_for_holes(now)
+            receiver.report()

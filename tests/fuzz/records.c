@@ -1,0 +1,61 @@
+// Replays an input: one word that chooses the view, then records.
+#include "tests/fuzz/stand_in.h"
+
+#include <assert.h>
+
+enum { TILE_WIDTH = 24, TILE_HEIGHT = 20 };
+
+static struct {
+    uint32_t record_by_record : 1, scale : 2, sharpness : 2;
+} choice;
+
+// The largest is past the stand-in's viewport, so that replay narrows.
+static int canvas_side(void) { return (int[]){0, 100, 333, 20000}[choice.scale]; }
+
+static void place(int32_t width, int32_t height, Placement *placement)
+{
+    int side = canvas_side();
+    *placement = (Placement){-8, -6, side ?: MAX(width, 1), side ?: MAX(height, 1), TILE_WIDTH, TILE_HEIGHT};
+}
+
+static void hear(const char *text) { driver_reads(text, strlen(text)); }
+
+static void verify(const int32_t window[2], const int32_t expected_box[4], const void *expected,
+                   const int32_t drawn_box[4], const void *drawn)
+{
+    driver_reads(expected, 4 * ((int64_t)expected_box[2] * expected_box[3]));
+    driver_reads(drawn, 4 * ((int64_t)drawn_box[2] * drawn_box[3]));
+}
+
+// A chunk of its own gives an array an allocation of its own, whose end AddressSanitizer guards.
+static bool replay_chunk(Replayer *target, const uint8_t *data, size_t bytes)
+{
+    void *chunk = memcpy(malloc(bytes), data, bytes);
+    const char *refusal = glwall_replay(target, chunk, bytes, true);
+    free(chunk);
+    return !refusal;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size < sizeof choice) return 0;
+    memcpy(&choice, data, sizeof choice);
+    reset_driver();
+    View *view = glwall_view(&(Host){
+        .place = place,
+        .notice = hear,
+        .verify = verify,
+        .sharpness = MIN(choice.sharpness, SHARP_TILE),
+        .canvas_side = canvas_side(),
+    });
+    Replayer *target = glwall_replayer(view);
+    assert(target);
+    for (size_t at = sizeof choice, bytes; at + 4 <= size; at += bytes) {
+        bytes = size - at;
+        if (choice.record_by_record) bytes = MIN(bytes, 4 * MAX(1, RECORD_WORDS(*(const uint32_t *)(data + at))));
+        if (!replay_chunk(target, data + at, bytes)) break;
+    }
+    glwall_free_replayer(target);
+    free(view);
+    return 0;
+}

@@ -1,0 +1,50 @@
+"""Sound inputs for the C fuzzers to start from, made from the streams that the real shim records of scenes."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from glwall.protocol.delta import DiffEncoder
+from glwall.renderer.stage import Stage
+from tests.fuzz.python.inputs import part
+from tests.renderer.streams import split
+from tests.renderer.test_recorded_streams import recording
+from tests.support.records import OP_DATA
+from tests.support.scenes import Studio
+
+LONGEST_INPUT = 1 << 15
+
+Stream = list[bytes]  # chunks
+
+_IS_CHUNK, _ENDS_FRAME, _IS_NARROWED = 1, 2, 8  # as in diffs.c
+_VERTEX, _FRAGMENT, _ASSEMBLY, _NARROWS = 0, 4, 7, 8  # as in shaders.c
+_ARRAY_HEAD = 12
+
+
+@cache
+def _stage() -> Stage:
+    return Stage(None)
+
+
+def scene_streams(studio: Studio, scenes: Iterable[str]) -> list[Stream]:
+    return [recording(studio, _stage(), scene) for scene in scenes]
+
+
+def records(stream: Stream) -> Iterator[bytes]:
+    for view in (0b01011, 0b10110):
+        yield struct.pack("<I", view) + b"".join(stream)
+
+
+def shaders(stream: Stream) -> Iterator[bytes]:
+    for record in (record for chunk in stream for record in split(chunk)):
+        opcode, text = int.from_bytes(record[:2], "little"), record[_ARRAY_HEAD:].rstrip(b"\0")
+        if opcode == OP_DATA and (b"main" in text or text.startswith(b"!!ARB")):
+            for stage in (_ASSEMBLY,) if text.startswith(b"!!") else (_VERTEX | _NARROWS, _FRAGMENT):
+                yield bytes([stage]) + text
+
+
+def diffs(stream: Stream) -> Iterator[bytes]:
+    chunks, encoder = [chunk[:4096] for chunk in stream], DiffEncoder(repeats_only=False)
+    yield b"".join(part(0, encoder.encode(chunk, True)[0]) for chunk in chunks)
+    yield b"".join(part(_IS_CHUNK | _ENDS_FRAME, chunk) for chunk in chunks)
+    yield part(_IS_NARROWED, b"".join(chunks)[:512])
