@@ -9,6 +9,6 @@ from glwall.wall.problems import WallError
 from glwall.wall.wall import Wall, load_wall
 
 
-def open_wall(path: Path, switches: Switches, local: bool = False) -> Wall:
+def open_wall(path: Path, switches: Switches, local: bool = False, files: bool = True) -> Wall:
     with refusing(WallError, status=MISUSED):
-        return load_wall(path, default_port=DEFAULT_PORT, bezels=switches.bezel == "on", local=local)
+        return load_wall(path, default_port=DEFAULT_PORT, bezels=switches.bezel == "on", local=local, files=files)

@@ -1,130 +1,187 @@
-"""The wall file's keys, their types and their limits. docs/wall-file.md describes them."""
+"""The wall file's tables and keys. The schema is generated from this, and docs/wall-file.md explains it."""
 
-import ipaddress
-import re
-import unicodedata
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, Strict, StrictInt, StrictStr
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
 
-from glwall.wall.geometry import MAX_CANVAS_SIDE, MAX_MONITOR, MAX_SCREEN_SIDE, MAX_SCREENS
+from glwall.wall import values as v
+from glwall.wall.geometry import MAX_SCREENS
+from glwall.wall.outputs import MAX_METRES, MAX_UNITS_PER_METRE, Stereo, Viewer
+from glwall.wall.values import MAX_GRID_SIDE as MAX_GRID_SIDE
+from glwall.wall.values import MAX_NAME_LENGTH as MAX_NAME_LENGTH
+from glwall.wall.values import Address as Address
+from glwall.wall.values import normal_name as normal_name
 
 MAX_NODES = 1024
-MAX_GRID_SIDE = 1024
-MAX_NAME_LENGTH = 64
-
-_ADDRESS = re.compile(r"(?P<host>[\w-]{1,63}(?:\.[\w-]{1,63})*\.?)(?::(?P<port>[0-9]{1,9}))?")
-_JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of ordinary spelling in some scripts
+MAX_PROGRAMS = 1024
+MAX_SENDERS = 256
+EDGES = ("left", "top", "right", "bottom")  # clockwise
 
 
-class Address(NamedTuple):
-    host: str
-    port: int | None
-
-
-def normal_name(text: str) -> str:
-    """Editors differ in how they spell an accent."""
-    return unicodedata.normalize("NFC", text)
-
-
-def _name(text: str) -> str:
-    text = normal_name(text)
-    if not 1 <= len(text) <= MAX_NAME_LENGTH:
-        raise ValueError(f"must have 1 to {MAX_NAME_LENGTH} characters")
-    if text != text.strip() or not text.translate(_JOINERS).isprintable():
-        raise ValueError("must have no invisible character, and no space at either end")
-    return text
-
-
-def _address(value: object) -> Address:
-    match = _ADDRESS.fullmatch(value) if isinstance(value, str) and len(value) < 260 else None
-    if not match:
-        raise ValueError('must be "host" or "host:port", where host is a name or an IPv4 address')
-    host, port = match["host"], None if match["port"] is None else int(match["port"])
-    if port is not None and not 1 <= port <= 65535:
-        raise ValueError("must have a port from 1 to 65535")
-    # The resolver would take 10.77.2 or 010.77.0.2 for some other machine.
-    if re.fullmatch(r"[\d.]+", host):
-        try:
-            address = ipaddress.IPv4Address(host)
-        except ValueError:
-            raise ValueError("must be four numbers from 0 to 255, without leading zeros") from None
-        if address.is_multicast or address.is_unspecified:
-            raise ValueError("must be the address of one machine")
-    return Address(host.lower(), port)
-
-
-def _group(value: object) -> Address:
-    match = _ADDRESS.fullmatch(value) if isinstance(value, str) else None
-    try:
-        if match and ipaddress.IPv4Address(match["host"]).is_multicast and 1 <= int(match["port"] or 1) <= 65535:
-            return Address(match["host"], None if match["port"] is None else int(match["port"]))
-    except ValueError:
-        pass
-    raise ValueError('must be an IPv4 multicast group such as "239.255.7.1" or "239.255.7.1:7701"')
-
-
-def _monitor(value: object) -> int | str:
-    if type(value) is int and 0 <= value <= MAX_MONITOR:
-        return value
-    if isinstance(value, str) and not value.isdigit():
-        return _name(value)
-    raise ValueError(f'must be a number from 0 to {MAX_MONITOR} without quotes, or an output\'s name such as "DP-1"')
-
-
-Name = Annotated[StrictStr, AfterValidator(_name)]
-Monitor = Annotated[int | str, PlainValidator(_monitor)]
-Side = Annotated[StrictInt, Field(ge=1, le=MAX_SCREEN_SIDE)]
-Gap = Annotated[StrictInt, Field(ge=0, le=MAX_SCREEN_SIDE)]
-Offset = Annotated[StrictInt, Field(ge=-MAX_CANVAS_SIDE, le=MAX_CANVAS_SIDE)]
-Count = Annotated[StrictInt, Field(ge=1, le=MAX_GRID_SIDE)]
-Metres = Annotated[float, Strict()]
+def key(description: str, default: Any = None, **limits: Any) -> Any:
+    """A default of `...` makes the key required."""
+    return Field(default, description=description, **limits)
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class GridTable(Table):
-    columns: Count
-    rows: Count
-    resolution: tuple[Side, Side]
-    bezel: tuple[Gap, Gap] = (0, 0)
+class EdgesTable(Table):
+    left: v.BezelWidth = key("Millimetres from the picture to the frame's left edge.", 0.0)
+    right: v.BezelWidth = key("Millimetres from the picture to the frame's right edge.", 0.0)
+    top: v.BezelWidth = key("Millimetres from the picture to the frame's top edge.", 0.0)
+    bottom: v.BezelWidth = key("Millimetres from the picture to the frame's bottom edge.", 0.0)
 
 
-class ScreenTable(Table):
-    resolution: tuple[Side, Side]
-    position: tuple[Offset, Offset] | None = None
-    corners: list[list[Metres]] | None = None
-    monitor: Monitor | None = None
+Edges = Annotated[
+    EdgesTable,
+    BeforeValidator(lambda value: dict.fromkeys(EDGES, value) if v.is_number(value) else value),
+    v.OrOneNumber(v.MAX_MILLIMETRES),
+]
+
+
+class PanelTable(Table):
+    size_mm: tuple[v.GlassSide, v.GlassSide] | None = key("[width, height] of the unturned monitor's picture.")
+    bezel_mm: Edges = key("The unturned monitor's frame: one width, or one for each edge.", EdgesTable())
+    rotation: v.Rotation = key("Degrees by which the monitor is turned clockwise.", 0)
+
+
+class GridTable(PanelTable):
+    columns: v.Count = key("Cells across.", ...)
+    rows: v.Count = key("Cells down.", ...)
+    resolution: tuple[v.Side, v.Side] = key("[width, height] of each unturned monitor, in pixels.", ...)
+    bezel: tuple[v.Gap, v.Gap] = key("Pixels hidden [between columns, between rows].", (0, 0))
+
+
+class ScreenTable(PanelTable):
+    name: v.Name | None = key("For wall.front, and for messages.")
+    resolution: tuple[v.Side, v.Side] | None = key("[width, height] of the unturned monitor. Optional with mpcdi.")
+    position: tuple[v.Offset, v.Offset] | None = key("[x, y] of the top left corner, in pixels.")
+    position_mm: tuple[v.Millimetres, v.Millimetres] | None = key("[x, y] of the frame's top left corner.")
+    corners: tuple[v.Place, v.Place, v.Place] | None = key("Lower left, lower right and upper left, in metres.")
+    monitor: v.Monitor | None = key("The node's monitor: a number from 0, or an output's name.")
+    gain: v.Gain | None = key("Multiplies the colours: one number, or [red, green, blue].")
+    stereo: v.StereoMode | None = key("In place of the node's or the wall's stereo.")
+    corner_pin: tuple[v.Pin, v.Pin, v.Pin, v.Pin] | None = key(
+        "The output's pixels where the picture's top left, top right, bottom right and bottom left corners go."
+    )
+    warp: v.Text | None = key("A PFM file: for each point of the output, the place in the picture that it shows.")
+    warp_top_first: StrictBool = key("The warp's first row is the top one, as in a file from an MPCDI package.", False)
+    blend_mask: v.Text | None = key("A grey PNG or PFM file that multiplies the output's values.")
+    mpcdi: v.Text | None = key("An MPCDI package, which gives the screen's place, warp and masks.")
+    region: v.Text | None = key("The id of this screen's region in the package. Optional if there is only one.")
+
+
+class SshTable(Table):
+    user: Annotated[v.Text, v.spelt(r"\w[\w.@\\-]*\$?", "a login name")] | None = key("The login name.")
+    port: v.Port | None = key("The SSH server's port.")
+    display: Annotated[v.Text, v.spelt(r"[\w.-]*:\d+(\.\d+)?", 'an X display such as ":0"')] | None = key(
+        "The node's X display."
+    )
+    command: v.Text | None = key("The path of glwall on the node.")
+    headless: StrictBool = key("The node opens no windows.", False)
+
+
+class NodeSshTable(SshTable):
+    destination: Annotated[v.Text, v.spelt(r"(\w[\w.-]*@)?\w[\w.:-]*", '"host" or "user@host"')] | None = key(
+        "A host, user@host, or an alias of ~/.ssh/config. Default: the host of the node's address."
+    )
 
 
 class NodeTable(Table):
-    name: Name
-    address: Annotated[Address, PlainValidator(_address)]
-    cells: Annotated[list[tuple[StrictInt, StrictInt]], Field(max_length=MAX_SCREENS)] = []
-    monitors: Annotated[list[Monitor], Field(max_length=MAX_SCREENS)] | None = None
-    screen: Annotated[list[ScreenTable], Field(max_length=MAX_SCREENS)] = []
-    helps: Name | None = None
+    name: v.Name = key("Unique. Commands and messages use it.", ...)
+    address: v.Machine = key('"host" or "host:port".', ...)
+    cells: list[tuple[StrictInt, StrictInt]] = key(
+        "Its cells of the grid, each [column, row].", [], max_length=MAX_SCREENS
+    )
+    monitors: list[v.Monitor] | None = key("A monitor for each cell.", max_length=MAX_SCREENS)
+    gains: list[v.Gain] | None = key("A colour gain for each cell.", max_length=MAX_SCREENS)
+    stereo: v.StereoMode | None = key("In place of the wall's stereo.")
+    screen: list[ScreenTable] = key("Its screens outside the grid.", [], max_length=MAX_SCREENS)
+    helps: v.Name | None = key("The node whose work this one shares. It then has no screen.")
+    group: StrictInt = key("Groups of a node and its helpers take frames in turn.", 0, ge=0, le=MAX_NODES)
+    device: v.Device | None = key("The GPU: an EGL device's number, or a path under /dev/dri.")
+    ssh: NodeSshTable = key("How to reach this node, in place of [ssh].", NodeSshTable())
 
 
 class NetworkTable(Table):
-    interface: Name | None = None
-    group: Annotated[Address, PlainValidator(_group)] | None = None
+    interface: v.Name | None = key("The head node's interface for multicast.")
+    group: v.Group | None = key('An IPv4 multicast group, as "group" or "group:port".')
+
+
+class WallTable(Table):
+    front: v.Name | None = key("The screen, or its node, that gets overlays. Default: the one that faces the viewer.")
+    stereo: v.StereoMode = key("How screens show the two eyes.", Stereo.MONO)
+    blend: StrictBool = key("Fade screens into each other where they overlap.", False)
+    gamma: v.Number = key("The projectors' gamma, for blending.", 2.2, ge=1, le=4)
+
+
+class ViewerTable(Table):
+    position: v.Place = key("[x, y, z] between the eyes, in metres.", Viewer().position)
+    eye_distance: v.Number = key("Metres between the eyes.", Viewer().eye_distance, ge=0, le=MAX_METRES)
+    focus: v.Number | None = key(
+        "Metres to the things that both eyes see at the same place. Default: the front screen's distance, or 2.",
+        ge=0.001,
+        le=MAX_METRES,
+    )
+
+
+class ProgramTable(Table):
+    name: v.Name = key("The file name of the program, or of the script that it runs.", ...)
+    field_of_view: v.Number | None = key("Its camera's vertical field of view, in degrees.", ge=1, le=179)
+    uniform: Annotated[v.Text, v.spelt(r"[A-Za-z_][A-Za-z0-9_.\[\]]{0,255}", "a GLSL name")] | None = key(
+        "The matrix that holds its projection."
+    )
+    units_per_metre: v.Number = key("How many of its units make a metre.", 1.0, ge=1e-12, le=MAX_UNITS_PER_METRE)
+
+
+class TrackingTable(Table):
+    protocol: Annotated[Literal["osc", "opentrack"], v.one_of("osc", "opentrack")] = key("The tracker's format.", ...)
+    allow: list[v.Senders] = key(
+        "Addresses or networks that may send poses.", ..., min_length=1, max_length=MAX_SENDERS
+    )
+    listen: v.OwnAddress = key("The head node's address to listen on.", "0.0.0.0")
+    port: v.Port | None = key("The UDP port. Default: 9000 for osc, 4242 for opentrack.")
+    osc_address: Annotated[v.Text, v.spelt(r"(/[^\s#*,/?\[\]{}]+)+", 'an OSC address such as "/head"')] = key(
+        "The OSC address of a pose.", "/glwall/viewer"
+    )
+    scale: v.Number | None = key("Metres for a unit. Default: 1 for osc, 0.01 for opentrack.", ge=1e-9, le=MAX_METRES)
+    offset: v.Place = key("[x, y, z] in metres, added after scaling.", (0.0, 0.0, 0.0))
+
+
+class InputTable(Table):
+    allow: v.SomeNodes = key(
+        "Whose keyboard, pointer and touch reach the program: true for all nodes, or names.", False
+    )
 
 
 class WallFile(Table):
-    grid: GridTable | None = None
-    network: NetworkTable = NetworkTable()
-    viewer: dict[str, object] | None = None
-    node: Annotated[list[NodeTable], Field(min_length=1, max_length=MAX_NODES)]
+    grid: GridTable | None = key("Like monitors in rows and columns.")
+    wall: WallTable = key("Settings for all screens.", WallTable())
+    network: NetworkTable = key("Multicast.", NetworkTable())
+    viewer: ViewerTable = key("The viewer, who looks along -z with y up.", ViewerTable())
+    tracking: TrackingTable | None = key("Where the viewer's pose comes from.")
+    input: InputTable = key("Input from the nodes.", InputTable())
+    ssh: SshTable = key("How `glwall up` reaches the nodes.", SshTable())
+    program: list[ProgramTable] = key("Profiles of programs' cameras.", [], max_length=MAX_PROGRAMS)
+    node: list[NodeTable] = key("The machines.", ..., min_length=1, max_length=MAX_NODES)
 
 
 # The tables by the keys that lead to them.
 TABLES: dict[tuple[str, ...], type[Table]] = {
     (): WallFile,
     ("grid",): GridTable,
+    ("grid", "bezel_mm"): EdgesTable,
+    ("wall",): WallTable,
     ("network",): NetworkTable,
+    ("viewer",): ViewerTable,
+    ("tracking",): TrackingTable,
+    ("input",): InputTable,
+    ("ssh",): SshTable,
+    ("program",): ProgramTable,
     ("node",): NodeTable,
+    ("node", "ssh"): NodeSshTable,
     ("node", "screen"): ScreenTable,
+    ("node", "screen", "bezel_mm"): EdgesTable,
 }

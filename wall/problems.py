@@ -12,16 +12,23 @@ _MAX_QUOTED = 70
 class WallError(Exception):
     """One line for each problem, each of which starts with the file's name."""
 
-    def __init__(self, path: Path, problems: Sequence[str]) -> None:
+    def __init__(self, path: Path, problems: Sequence[str], unexplained: int = 0) -> None:
         lines = list(problems[:_MAX_LISTED])
-        if len(problems) > _MAX_LISTED:
-            lines.append(f"and {len(problems) - _MAX_LISTED} more problems")
+        if more := len(problems) - len(lines) + unexplained:
+            lines.append(f"and {more} more problems")
         super().__init__("\n".join(f"{path}: {line}" for line in lines))
+
+
+class Unusable(Exception):
+    """One problem, for a caller who knows the file to turn into a WallError."""
 
 
 def quote(value: object) -> str:
     """A value much as TOML spells it, with invisible characters made visible."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    try:
+        text = json.dumps(value, ensure_ascii=False, default=str)
+    except (ValueError, RecursionError):
+        return "something so large"
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[: _MAX_QUOTED + 1])
     return text if len(text) <= _MAX_QUOTED else text[:_MAX_QUOTED] + "..."
 

@@ -1,14 +1,41 @@
 """A wall: its canvas, its nodes and their screens."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network
 from pathlib import Path
 from typing import NamedTuple
 
-from glwall.wall.geometry import MAX_CANVAS_SIDE, Fit, NodeLayout, Rect, Sharpness, Size, bounding_box, close_gaps
-from glwall.wall.model import Address, WallFile, normal_name
+from glwall.wall.arranging import Arranged, arrange
+from glwall.wall.flat import grid_gaps
+from glwall.wall.geometry import Fit, NodeLayout, Rect, Sharpness, Size
+from glwall.wall.model import Address, NodeTable, TrackingTable, WallFile, normal_name
+from glwall.wall.outputs import Corners, Facet, Output, Point, Profile, Viewer
 from glwall.wall.problems import WallError, quote, suggest
 from glwall.wall.reading import read_tables
 from glwall.wall.rules import broken_rules, shared_addresses
+
+_TRACKER_PORTS = {"osc": 9000, "opentrack": 4242}
+_TRACKER_SCALES = {"osc": 1.0, "opentrack": 0.01}
+
+
+class Ssh(NamedTuple):
+    destination: str = ""  # "host" or "user@host"; it never starts with a dash
+    port: int | None = None
+    display: str | None = None
+    command: str = "glwall"
+    headless: bool = False
+
+
+class Tracking(NamedTuple):
+    protocol: str  # "osc" or "opentrack"
+    listen: str
+    port: int
+    allow: tuple[IPv4Network, ...]
+    osc_address: str
+    scale: float  # the viewer is at `pose * scale + offset`, in metres
+    offset: Point
 
 
 class Node(NamedTuple):
@@ -17,6 +44,17 @@ class Node(NamedTuple):
     port: int
     screens: tuple[Rect, ...]
     monitors: tuple[int | str | None, ...]
+    outputs: tuple[Output, ...] = ()  # one for each screen
+    corners: tuple[Corners, ...] = ()  # of each screen, on an angled wall
+    takes_input: bool = False
+    ssh: Ssh = Ssh()
+    helps: str | None = None
+    group: int = 0  # among a node and its helpers, groups take frames in turn
+    device: int | str | None = None  # an EGL device's index, or a DRM path
+
+    @property
+    def screen_names(self) -> tuple[str, ...]:
+        return tuple(output.name for output in self.outputs)
 
 
 @dataclass(frozen=True)
@@ -27,9 +65,33 @@ class Wall:
     helpers: tuple[str, ...]  # names of the nodes that have `helps`
     interface: str | None
     group: Address | None
+    helper_nodes: tuple[Node, ...] = ()
+    bezel: Size | None = None  # a grid's gaps, in its monitors' pixels
+    front: Facet | None = None  # the whole front plane of an angled wall
+    viewer: Viewer = field(default_factory=Viewer)
+    profiles: Mapping[str, Profile] = field(default_factory=dict, hash=False)
+    tracking: Tracking | None = None
+    files: tuple[Path, ...] = ()  # the warps, masks and packages that the wall file names
+    is_plain: bool = True  # nodes need know nothing of a screen but its rectangle and monitor
 
-    def layout(self, node: Node, fit: Fit, sharpness: Sharpness = Sharpness.ON) -> NodeLayout:
-        return NodeLayout(self.canvas, node.screens, node.monitors, fit, sharpness)
+    @property
+    def all_nodes(self) -> tuple[Node, ...]:
+        return self.nodes + self.helper_nodes
+
+    def layout(
+        self, node: Node, fit: Fit, sharpness: Sharpness = Sharpness.ON, program: str | Sequence[str] = ()
+    ) -> NodeLayout:
+        """`program` is a path, or a whole command line."""
+        outputs = () if self.is_plain else node.outputs
+        return NodeLayout(
+            self.canvas, node.screens, node.monitors, fit, sharpness, outputs, self.viewer, self.profile(program),
+            node.takes_input, self.front,
+        )  # fmt: skip
+
+    def profile(self, program: str | Sequence[str]) -> Profile:
+        """Later words win, so that a script's profile comes before its interpreter's."""
+        names = (normal_name(Path(word).name) for word in reversed([program] if isinstance(program, str) else program))
+        return next((self.profiles[name] for name in names if name in self.profiles), Profile())
 
     def node(self, name: str) -> Node:
         name = normal_name(name)
@@ -47,38 +109,86 @@ class Wall:
         return [f"{self.path}: this version of glwall cannot use helper nodes (helps), and leaves out {names}"]
 
 
-def load_wall(path: Path, *, default_port: int, bezels: bool = True, local: bool = False) -> Wall:
-    """Raises WallError. The nodes of a `local` wall may share an address, because it is not used."""
+def load_wall(
+    path: Path, *, default_port: int, bezels: bool = True, local: bool = False, files: bool = True, nudge: Size = (0, 0)
+) -> Wall:
+    """Raises WallError. The nodes of a `local` wall may share an address, because it is not used.
+
+    Without `files` no other file is read, and nothing is warped or blended: enough for a daemon, whose layout comes
+    with each show. `nudge` widens a grid's gaps by so many pixels.
+    """
     tables = read_tables(path)
+    return build_wall(path, tables, default_port=default_port, bezels=bezels, local=local, files=files, nudge=nudge)
+
+
+def build_wall(
+    path: Path,
+    tables: WallFile,
+    *,
+    default_port: int,
+    bezels: bool = True,
+    local: bool = False,
+    files: bool = True,
+    nudge: Size = (0, 0),
+) -> Wall:
     if problems := [*broken_rules(tables), *(() if local else shared_addresses(tables, default_port))]:
         raise WallError(path, problems)
-    canvas, screens = _lay_out(tables, bezels)
-    if max(canvas) > MAX_CANVAS_SIDE:
-        raise WallError(path, [f"the canvas is {canvas[0]} x {canvas[1]}; the limit is {MAX_CANVAS_SIDE} a side"])
-    nodes, unclaimed = [], iter(screens)
-    for node in tables.node:
-        if node.helps is None:
-            monitors = (*(node.monitors or (None,) * len(node.cells)), *(screen.monitor for screen in node.screen))
-            own = tuple(next(unclaimed) for _ in monitors)
-            nodes.append(Node(node.name, node.address.host, node.address.port or default_port, own, monitors))
-    helpers = tuple(node.name for node in tables.node if node.helps is not None)
-    return Wall(path, canvas, tuple(nodes), helpers, tables.network.interface, tables.network.group)
+    across, down = grid_gaps(tables.grid) if tables.grid else (0, 0)
+    gaps = max(0, across + nudge[0]), max(0, down + nudge[1])
+    arranged = arrange(path, tables, gaps, bezels=bezels, files=files)
+    owned = defaultdict(list)
+    for index, screen in enumerate(arranged.screens):
+        owned[screen.node].append(index)
+    nodes = [_node(table, tables, arranged, owned[table.name], default_port) for table in tables.node]
+    helpers = tuple(node for node in nodes if node.helps)
+    named = (name for node in tables.node for s in node.screen for name in (s.warp, s.blend_mask, s.mpcdi) if name)
+    return Wall(
+        path,
+        arranged.canvas,
+        tuple(node for node in nodes if not node.helps),
+        tuple(node.name for node in helpers),
+        tables.network.interface,
+        tables.network.group,
+        helper_nodes=helpers,
+        bezel=gaps if tables.grid else None,
+        front=arranged.front,
+        viewer=arranged.viewer,
+        profiles={p.name: Profile(p.field_of_view, p.uniform, p.units_per_metre) for p in tables.program},
+        tracking=_tracking(tables.tracking) if tables.tracking else None,
+        files=tuple(dict.fromkeys(path.parent / name for name in named)),
+        is_plain=all(
+            screen.output == Output(screen.output.name, rect[2:]) and not (screen.table and screen.table.name)
+            for screen, rect in zip(arranged.screens, arranged.rects, strict=True)
+        ),
+    )
 
 
-def _lay_out(tables: WallFile, bezels: bool) -> tuple[Size, list[Rect]]:
-    """The canvas, and every screen on it in file order."""
-    has_free_screens = any(node.screen for node in tables.node)
-    screens, whole_grid = [], []
-    width = height = across = down = 0
-    if grid := tables.grid:
-        width, height = grid.resolution
-        gap = grid.bezel if bezels or has_free_screens else (0, 0)
-        across, down = width + gap[0], height + gap[1]
-        whole_grid = [Rect(0, 0, across * grid.columns - gap[0], down * grid.rows - gap[1])]
-    for node in tables.node:
-        screens += [Rect(column * across, row * down, width, height) for column, row in node.cells]
-        screens += [Rect(*screen.position, *screen.resolution) for screen in node.screen if screen.position]
-    if has_free_screens and not bezels:
-        screens, whole_grid = close_gaps(screens), []
-    box = bounding_box([*screens, *whole_grid])
-    return (box.width, box.height), [screen._replace(x=screen.x - box.x, y=screen.y - box.y) for screen in screens]
+def _node(table: NodeTable, tables: WallFile, wall: Arranged, own: list[int], default_port: int) -> Node:
+    allowed = tables.input.allow
+    return Node(
+        table.name,
+        table.address.host,
+        table.address.port or default_port,
+        tuple(wall.rects[index] for index in own),
+        tuple(wall.screens[index].monitor for index in own),
+        tuple(wall.screens[index].output for index in own),
+        tuple(wall.planes[index].corners for index in own if wall.planes),
+        bool(own) and (allowed if isinstance(allowed, bool) else table.name in allowed),
+        _ssh(table, tables),
+        table.helps,
+        table.group,
+        table.device,
+    )
+
+
+def _ssh(node: NodeTable, tables: WallFile) -> Ssh:
+    keys = tables.ssh.model_copy(update={key: getattr(node.ssh, key) for key in node.ssh.model_fields_set})
+    destination = node.ssh.destination or node.address.host.lstrip("-")
+    if keys.user and "@" not in destination:
+        destination = f"{keys.user}@{destination}"
+    return Ssh(destination, keys.port, keys.display, keys.command or Ssh().command, keys.headless)
+
+
+def _tracking(table: TrackingTable) -> Tracking:
+    port, scale = table.port or _TRACKER_PORTS[table.protocol], table.scale or _TRACKER_SCALES[table.protocol]
+    return Tracking(table.protocol, table.listen, port, tuple(table.allow), table.osc_address, scale, table.offset)

@@ -159,12 +159,11 @@ def test_local_nodes_may_share_an_address(load):
         (FREE, "position = [0, 0]", "positon = [0, 0]", 'screen 2: unknown key "positon"; did you mean "position"?'),
         (FREE, '"DP-1"', "-1", 'node "all", screen 1, monitor: must be a number from 0 to 255'),
         (FREE, "239.255", "10.255", "network.group: must be an IPv4 multicast group"),
-        (FREE, "[network]", "[viewer]\n[network]", "viewer: this version of glwall cannot draw angled screens"),
         (
             FREE,
             "position = [0, 0]",
             "corners = [[-1, -1, -1], [1, -1, -1], [-1, 1.5, -1]]",
-            "screen 2, corners: this version of glwall cannot draw angled screens",
+            "has position; place all screens in the same way",
         ),
     ],
     ids=lambda value: "" if "\n\n" in value else value[:30],
