@@ -11,6 +11,18 @@ typedef struct {
 
 typedef enum { SHARP_OFF, SHARP_ON, SHARP_TILE } Sharpness;
 
+// How a view that is angled, or is one eye's, looks at the program's scene. Lengths are in the program's units.
+typedef struct {
+    // On an angled screen: the rows that give clip space's x, y and w from the camera's right, up, ahead and 1.
+    double from_eye[3][4], from_middle[3][4];
+    double offset, focus; // on a flat wall: the eye's distance to the right, and that of what it does not move
+    double units_per_metre;
+    double zoom;         // from the profile: the cotangent of half the vertical field of view, or 0
+    const char *uniform; // from the profile, or NULL
+    int32_t eye;         // -1 for the left, 1 for the right, 0 for both
+    bool is_angled, is_front;
+} Aim;
+
 typedef struct {
     void (*place)(int32_t window_width, int32_t window_height, Placement *placement);
     void (*notice)(const char *text);
@@ -20,6 +32,7 @@ typedef struct {
                    const int32_t drawn_box[4], const void *drawn);
     int32_t sharpness;
     int32_t canvas_side; // the longer one, or 0 if the canvas follows the window
+    const Aim *aim;      // NULL if the program's own frustum serves; may change between frames
 } Host;
 
 typedef struct View View;
@@ -35,6 +48,7 @@ EXPORT const char *glwall_string(GLenum name, int index);
 EXPORT int64_t glwall_integer(GLenum name);
 
 EXPORT View *glwall_view(const Host *host);
+EXPORT void glwall_free_view(View *view);
 EXPORT bool glwall_shown_size(const View *view, int32_t window[2]);
 EXPORT void glwall_read(const View *view, const int32_t box[4], void *rgb);
 EXPORT void glwall_finish(void);

@@ -5,6 +5,7 @@
 #include "glapi/client_arrays.h"
 #include "glapi/driver.h"
 #include "glapi/sizes.h"
+#include "glapi/spaces.h"
 #include "renderer/host.h"
 
 #include <math.h>
@@ -14,21 +15,6 @@
 #pragma GCC visibility push(hidden)
 
 enum { MAX_VIEWPORTS = 16, ATTRIB_DEPTH = 16, MAX_PENDING = SLOT_COUNT + 8, SPARE_IMAGES = 6, DEFAULT_TEXTURES = 7 };
-
-// Spaces from NAMES_FRAMEBUFFER on belong to one context; the others to its share group.
-typedef enum {
-    NAMES_TEXTURE,
-    NAMES_RENDERBUFFER,
-    NAMES_BUFFER,
-    NAMES_SAMPLER,
-    NAMES_PROGRAM,
-    NAMES_ASSEMBLY,
-    NAMES_FRAMEBUFFER,
-    NAMES_VERTEX_ARRAY,
-    NAMES_FEEDBACK,
-    NAMES_PIPELINE,
-    NAMES_COUNT,
-} Space;
 
 typedef struct {
     GLint x0, y0, x1, y1;
@@ -48,6 +34,7 @@ typedef struct {
     GLuint back, front, depth; // renderbuffers; `front` exists once the program asks for it
     uint64_t edition;          // changes with them, and is never the same for two surfaces
     float *accumulation;
+    bool is_whole; // has no use for a snapshot's pixels
 } Surface;
 
 // The state that is measured in window pixels, as the program set it.
@@ -84,6 +71,7 @@ typedef struct {
     Map lists;
     GLuint default_textures[DEFAULT_TEXTURES], default_programs[2];
     int default_texture_count;
+    uint8_t lacks; // parts of a snapshot that have yet to arrive
 } Group;
 
 typedef struct List List;
@@ -110,6 +98,7 @@ typedef struct {
         Anchored anchored;
     } pushed[ATTRIB_DEPTH];
     int push_depth, default_textures; // the latter: how many of its group's it has bound
+    uint8_t lacks;                    // parts of a snapshot that have yet to arrive
 } Context;
 
 typedef struct {
@@ -124,6 +113,7 @@ struct Replayer {
     Map contexts, groups, surfaces, programs; // the last by our name
     Map images[2];                            // textures and renderbuffers that may be enlarged, by our name
     Context *current;
+    Context *skipping; // is current again after the part of a snapshot that is being skipped
     bool shows;
     char *cache;
     uint64_t cache_head;

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from glwall.protocol.capabilities import Capabilities
 from glwall.renderer.errors import RendererError
-from glwall.renderer.native import library
+from glwall.renderer.native import Box, library
 from glwall.renderer.probe import probe
+from glwall.renderer.sights import eyes_of, sights
 from glwall.renderer.verification import Mismatch, Sample, judge
-from glwall.renderer.view import View
+from glwall.renderer.view import Part, View, read_part
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Size
+from glwall.wall.pose import Pose
 
 if TYPE_CHECKING:
     from glwall.renderer.windows import Windows
@@ -30,6 +32,8 @@ class Stage:
         self._capabilities = probe()
         self._layout = NodeLayout()
         self._views: list[View] = []
+        self._parts: list[tuple[Part | None, ...]] = []
+        self._pose: Pose | None = None
         self._notices: list[str] = []
         self._said: set[str] = set()
         self._samples: list[Sample] = []
@@ -42,11 +46,34 @@ class Stage:
         return self._capabilities
 
     def begin(self, layout: NodeLayout) -> None:
+        """Takes up a layout. Whatever was replayed or shown under an earlier one is gone."""
         side = library.glwall_longest_side() - 1  # a view may grow by a pixel
         if any(max(screen[2:]) > side for screen in layout.screens):
             raise StageError(f"a screen is longer than the {side} pixels that its driver can draw")
+        for view in self._views:
+            view.close()
         self._layout = layout
-        self._views = [View(layout, group, self._notice, self._samples.append) for group in layout.groups(side)]
+        self._shown_window = self.arrangement = None
+        self._parts = [(None,) * len(eyes_of(layout, index)) for index in range(layout.screen_count)]
+        self._views = [
+            View(sight.layout, list(sight.screens.values()), self._notice, self._samples.append, sight)
+            for sight in sights(layout, side)
+        ]
+        self._follow_pose()
+
+    def cue(self, name: str, payload: bytes) -> bool:
+        """Takes a value from the head node, between frames. Tells whether the last frame must be presented again."""
+        if name == "pose":
+            try:
+                self._pose = Pose.from_bytes(payload)
+            except ValueError as error:
+                self._notice(f"head tracking, as {error}")
+            self._follow_pose()
+        return False
+
+    def parts(self, index: int) -> tuple[Part | None, ...]:
+        """A screen's share of the last frame shown: one part, or the left eye's and the right's. None is black."""
+        return self._parts[index]
 
     def replay(self, source: int, records: memoryview, show: bool) -> None:
         """Draws a chunk of one process's stream. With `show`, the frame that ends it becomes the one to present."""
@@ -61,6 +88,7 @@ class Stage:
             self._samples.clear()
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
+            self._parts = self._find_parts(window)
 
     def finish(self) -> None:
         library.glwall_finish()
@@ -68,10 +96,13 @@ class Stage:
     def present(self) -> None:
         """Flips the windows to the last frame shown, or to black before the first."""
         if self._windows is not None:
-            sizes = self._windows.sizes()
-            for view in self._views:
-                for index in view.screens:
-                    view.show(index, self.arrangement, sizes[index])
+            for index, size in enumerate(self._windows.sizes()):
+                if (part := self._parts[index][0]) and self.arrangement:
+                    screen = self.arrangement.screens[index]
+                    to = (round(edge * size[i % 2] / screen[2 + i % 2]) for i, edge in enumerate(part.place))
+                    library.glwall_show(index, part.view, Box(*part.source), Box(*to))
+                else:
+                    library.glwall_show(index, None, Box(), Box())
 
     def end_source(self, source: int) -> None:
         for view in self._views:
@@ -81,13 +112,25 @@ class Stage:
         """Each screen's part of the last frame shown, in RGB with the top row first."""
         if (arrangement := self.arrangement) is None:
             return []
-        views = {index: view for view in self._views for index in view.screens}
-        return [(screen, views[i].picture(i, arrangement).tobytes()) for i, screen in enumerate(arrangement.screens)]
+        screens = enumerate(arrangement.screens)
+        return [(screen, read_part(self._parts[i][0], screen[2:]).tobytes()) for i, screen in screens]
 
     def take_notices(self) -> list[str]:
         """What this node could not do since the last call, each thing once."""
         notices, self._notices = self._notices, []
         return notices
+
+    def _follow_pose(self) -> None:
+        for view in self._views:
+            view.follow(self._pose)
+
+    def _find_parts(self, window: Size) -> list[tuple[Part | None, ...]]:
+        parts = {
+            (index, view.sight.eye): view.part(place, view.sight.layout.arrange(window))
+            for view in self._views
+            for index, place in view.sight.screens.items()
+        }
+        return [tuple(parts[i, eye] for eye in eyes_of(self._layout, i)) for i in range(self._layout.screen_count)]
 
     def _notice(self, text: str) -> None:
         if text not in self._said:

@@ -2,15 +2,17 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image
 
 from glwall.renderer import native
 from glwall.renderer.errors import RendererError
 from glwall.renderer.native import Box, library
+from glwall.renderer.sights import Sight
 from glwall.renderer.verification import Sample
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Sharpness, Size, bounding_box, overlap
+from glwall.wall.pose import Pose
 
 
 class ReplayError(RendererError):
@@ -27,6 +29,25 @@ def _picture(address: int, size: Size, mode: str = "RGBX") -> Image.Image:
     return Image.frombytes("RGB", size, pixels, "raw", mode, 0, -1)
 
 
+class Part(NamedTuple):
+    """Where one eye's picture of a screen lies. Boxes are x0, y0, x1, y1 from the lower left, and of one size."""
+
+    view: int
+    source: tuple[int, int, int, int]  # in the view's picture
+    place: tuple[int, int, int, int]  # in the screen, which is black around it
+
+
+def read_part(part: Part | None, size: Size) -> Image.Image:
+    """The picture of a screen of that size."""
+    picture = Image.new("RGB", size)
+    if part:
+        left, bottom, right, top = part.place
+        pixels = ctypes.create_string_buffer(3 * (right - left) * (top - bottom))
+        library.glwall_read(part.view, Box(*part.source), pixels)
+        picture.paste(_picture(ctypes.addressof(pixels), (right - left, top - bottom), "RGB"), (left, size[1] - top))
+    return picture
+
+
 class View:
     def __init__(
         self,
@@ -34,8 +55,12 @@ class View:
         screens: Sequence[int],
         notice: Callable[[str], None],
         verify: Callable[[Sample], None],
+        sight: Sight | None = None,
     ) -> None:
         self.screens = screens
+        self.sight = sight or Sight(layout, {index: index for index in screens})
+        self._aim = self.sight.aim()
+        self._notice = notice
         self._layout = layout
         self._verify = verify
         self._replayers: dict[int, int] = {}
@@ -46,8 +71,19 @@ class View:
             native.Verify(self._sample),
             list(Sharpness).index(layout.sharpness),
             max(layout.canvas or (0,)),
+            ctypes.pointer(self._aim) if self._aim else None,
         )
         self._handle = library.glwall_view(self._host)
+
+    def follow(self, pose: Pose | None) -> None:
+        """Looks from there in the frames to come."""
+        if self._aim:
+            self.sight.follow(self._aim, pose)
+
+    def close(self) -> None:
+        for source in list(self._replayers):
+            self.end_source(source)
+        library.glwall_free_view(self._handle)
 
     def replay(self, source: int, address: int, size: int, show: bool) -> None:
         if source not in self._replayers:
@@ -66,25 +102,23 @@ class View:
         """The size of the program's window in the last frame shown."""
         return (self._shown[0], self._shown[1]) if library.glwall_shown_size(self._handle, self._shown) else None
 
-    def show(self, index: int, arrangement: Arrangement | None, window: Size) -> None:
-        """Puts screen `index` in the output window of the same number, which is `window` in size."""
-        lit = arrangement and overlap(arrangement.screens[index], arrangement.picture)
-        if arrangement is None or lit is None:
-            library.glwall_show(index, None, Box(), Box())
-            return
+    def part(self, index: int, arrangement: Arrangement) -> Part | None:
+        """What screen `index` of the view's own layout shows."""
         screen = arrangement.screens[index]
-        scales = (window[0] / screen.width, window[1] / screen.height) * 2
-        to = (round(edge * scale) for edge, scale in zip(_from_bottom(lit, screen), scales, strict=True))
-        library.glwall_show(index, self._handle, Box(*_from_bottom(lit, self._surface(arrangement))), Box(*to))
+        lit = overlap(screen, arrangement.picture)
+        return lit and Part(self._handle, _from_bottom(lit, self._surface(arrangement)), _from_bottom(lit, screen))
+
+    def show(self, index: int, arrangement: Arrangement | None, window: Size) -> None:
+        """Puts screen `index`, with nothing done to it, in the output window of the same number and of that size."""
+        if arrangement and (part := self.part(index, arrangement)):
+            screen = arrangement.screens[index]
+            to = (round(edge * window[i % 2] / screen[2 + i % 2]) for i, edge in enumerate(part.place))
+            library.glwall_show(index, self._handle, Box(*part.source), Box(*to))
+        else:
+            library.glwall_show(index, None, Box(), Box())
 
     def picture(self, index: int, arrangement: Arrangement) -> Image.Image:
-        screen = arrangement.screens[index]
-        picture = Image.new("RGB", screen[2:])
-        if lit := overlap(screen, arrangement.picture):
-            pixels = ctypes.create_string_buffer(3 * lit.area)
-            library.glwall_read(self._handle, Box(*_from_bottom(lit, self._surface(arrangement))), pixels)
-            picture.paste(_picture(ctypes.addressof(pixels), lit[2:], "RGB"), (lit.x - screen.x, lit.y - screen.y))
-        return picture
+        return read_part(self.part(index, arrangement), arrangement.screens[index][2:])
 
     def _surface(self, arrangement: Arrangement) -> Rect:
         """What is drawn: the part of the view that the window covers, or one pixel of the view if there is none."""
@@ -101,6 +135,9 @@ class View:
         placement.contents[:] = (*_from_bottom(picture, surface)[:2], *picture[2:], *surface[2:])
 
     def _sample(self, window: Any, expected_box: Any, expected: int, drawn_box: Any, drawn: int) -> None:
+        if self._aim:
+            self._notice("GLWALL_VERIFY on angled and stereo screens, whose pictures the head node does not draw")
+            return
         size = (window.contents[0], window.contents[1])
         arrangement = self._layout.arrange(size)
         surface = self._surface(arrangement)

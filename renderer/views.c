@@ -8,6 +8,13 @@ View *glwall_view(const Host *host)
     return view;
 }
 
+void glwall_free_view(View *view)
+{
+    enter_root();
+    gl.DeleteRenderbuffers(1, &view->picture.name);
+    free(view);
+}
+
 bool glwall_shown_size(const View *view, int32_t window[2])
 {
     window[0] = view->shown.width, window[1] = view->shown.height;

@@ -1,0 +1,72 @@
+"""Which screens are drawn together, and through which frustum."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from glwall.renderer.native import Aim
+from glwall.wall.geometry import Fit, NodeLayout, Rect
+from glwall.wall.outputs import Facet, Stereo
+from glwall.wall.pose import Pose, frustum
+
+LEFT, MIDDLE, RIGHT = -1, 0, 1
+
+_EYES = {Stereo.MONO: (MIDDLE,), Stereo.LEFT: (LEFT,), Stereo.RIGHT: (RIGHT,)}
+
+
+class Sight(NamedTuple):
+    """What one eye sees of some screens of one plane."""
+
+    layout: NodeLayout  # a flat wall: the node's own, or the plane as a canvas
+    screens: dict[int, int]  # from a screen's index on the node to its index in `layout`
+    eye: int = MIDDLE
+    facet: Facet | None = None
+
+    def aim(self) -> Aim | None:
+        """None if the program's own frustum serves."""
+        if self.facet is None and self.eye == MIDDLE:
+            return None
+        viewer, profile = self.layout.viewer, self.layout.profile
+        return Aim(
+            is_angled=self.facet is not None,
+            is_front=self.facet is None or self.facet.is_front,
+            eye=self.eye,
+            offset=self.eye * viewer.eye_distance / 2 * profile.units_per_metre,
+            focus=viewer.focus * profile.units_per_metre,
+            units_per_metre=profile.units_per_metre,
+            zoom=1 / math.tan(math.radians(profile.field_of_view) / 2) if profile.field_of_view else 0,
+            uniform=profile.uniform.encode() if profile.uniform else None,
+        )
+
+    def follow(self, aim: Aim, pose: Pose | None) -> None:
+        if self.facet is None:
+            return
+        viewer, units = self.layout.viewer, self.layout.profile.units_per_metre
+        pose = pose or Pose(viewer.position)
+        aim.from_eye = frustum(self.facet.corners, pose.eye(self.eye * viewer.eye_distance / 2), viewer.position, units)
+        aim.from_middle = frustum(self.facet.corners, pose.position, viewer.position, units)
+
+
+def eyes_of(layout: NodeLayout, screen: int) -> tuple[int, ...]:
+    return _EYES.get(layout.outputs[screen].stereo, (LEFT, RIGHT)) if layout.outputs else (MIDDLE,)
+
+
+def sights(layout: NodeLayout, longest_side: int) -> Iterator[Sight]:
+    if not layout.outputs:
+        yield from (Sight(layout, {index: index for index in group}) for group in layout.groups(longest_side))
+        return
+    alike = defaultdict(list)
+    for index, output in enumerate(layout.outputs):
+        for eye in eyes_of(layout, index):
+            alike[eye, output.facet and output.facet._replace(place=Rect(0, 0, 0, 0))].append(index)
+    for (eye, facet), indices in alike.items():
+        places = tuple(own.place if (own := layout.outputs[i].facet) else layout.screens[i] for i in indices)
+        flat = replace(layout, screens=places, monitors=(), outputs=())
+        if facet:
+            flat = replace(flat, canvas=facet.size, fit=Fit.STRETCH)
+        for group in flat.groups(longest_side):
+            yield Sight(flat, {indices[place]: place for place in group}, eye, facet)
