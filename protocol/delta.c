@@ -1,5 +1,5 @@
 // The frame diff's entry points: takes a chunk apart into lanes, and puts it together again. delta.py calls them.
-#include <stdlib.h>
+#include <sys/mman.h>
 
 #include "protocol/delta.h"
 
@@ -37,12 +37,14 @@ EXPORT const uint32_t glwall_delta_max_sections = MAX_SECTIONS;
 
 EXPORT History *glwall_delta_open(void)
 {
-    History *history = calloc(1, sizeof *history);
-    if (history) history->frames = (Frames){.current = history->frame_words[0], .previous = history->frame_words[1]};
+    History *history = mmap(NULL, sizeof *history, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (history == MAP_FAILED) return NULL;
+    madvise(history, offsetof(History, frame_words), MADV_HUGEPAGE); // the ring and indexes are visited at random
+    history->frames = (Frames){.current = history->frame_words[0], .previous = history->frame_words[1]};
     return history;
 }
 
-EXPORT void glwall_delta_close(History *history) { free(history); }
+EXPORT void glwall_delta_close(History *history) { munmap(history, sizeof *history); }
 
 static void keep_calls(History *history, uint32_t words, bool ends_frame)
 {

@@ -77,32 +77,46 @@ static inline unsigned get_sparse(const uint8_t *at, uint8_t *block)
     return used;
 }
 
-// `out` has room for `size` + `size` / BLOCK + BLOCK bytes. Returns how many it holds.
-EXPORT uint32_t glwall_narrow(const uint8_t *in, uint32_t size, uint8_t *out)
+static inline bool is_sparse(unsigned width, unsigned filled) { return MASK_BYTES + filled + SPARSE_GAIN <= 2 * width; }
+
+static inline unsigned put_block(uint8_t **at, const uint8_t *in)
+{
+    const Longs2 block = *(const Longs2 *)in, filled = filled_bytes(block);
+    const unsigned width = width_of(block), form = is_sparse(width, sum_of_bytes(filled)) ? SPARSE : width;
+    if (form == SPARSE) {
+        *at = put_sparse(*at, in, filled);
+    } else {
+        const Longs2 bits = squeeze(block, form);
+        store(*at, bits[0]);
+        store(*at + form, bits[1]);
+        *at += 2 * form;
+    }
+    return form;
+}
+
+static inline unsigned get_block(const uint8_t *at, unsigned form, uint8_t *out)
+{
+    if (form == SPARSE) return get_sparse(at, out);
+    *(Longs2 *)out = spread((Longs2){load(at), load(at + form)}, form);
+    return 2 * form;
+}
+
+#define TEMPLATE static inline __attribute__((always_inline))
+
+TEMPLATE uint32_t narrow(const uint8_t *in, uint32_t size, uint8_t *out, __typeof__(put_block) put)
 {
     const uint32_t blocks = size / BLOCK;
     uint8_t *at = out + (blocks + 1) / 2;
     unsigned forms = 0;
     for (uint32_t i = 0; i < blocks; i++, in += BLOCK) {
-        const Longs2 block = *(const Longs2 *)in, filled = filled_bytes(block);
-        unsigned form = width_of(block);
-        if (MASK_BYTES + sum_of_bytes(filled) + SPARSE_GAIN <= 2 * form) {
-            form = SPARSE;
-            at = put_sparse(at, in, filled);
-        } else {
-            const Longs2 bits = squeeze(block, form);
-            store(at, bits[0]);
-            store(at + form, bits[1]);
-            at += 2 * form;
-        }
+        const unsigned form = put(&at, in);
         out[i / 2] = forms = i % 2 ? forms | form << 4 : form;
     }
     memcpy(at, in, size % BLOCK);
     return at - out + size % BLOCK;
 }
 
-// Fills `out` with `size` bytes. Returns false if `in` does not hold exactly that many.
-EXPORT bool glwall_widen(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size)
+TEMPLATE bool widen(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size, __typeof__(get_block) get)
 {
     const uint32_t blocks = size / BLOCK;
     if ((blocks + 1) / 2 > stored) return false;
@@ -114,14 +128,50 @@ EXPORT bool glwall_widen(const uint8_t *in, uint32_t stored, uint8_t *out, uint3
         const size_t left = end - at;
         if (left < sizeof padded) bits = memcpy(memset(padded, 0, sizeof padded), at, left);
 
-        unsigned form = in[i / 2] >> i % 2 * 4 & 15, used = 2 * form;
+        const unsigned form = in[i / 2] >> i % 2 * 4 & 15;
         if (form > SPARSE) return false;
-        if (form == SPARSE) used = get_sparse(bits, out);
-        else *(Longs2 *)out = spread((Longs2){load(bits), load(bits + form)}, form);
+        const unsigned used = get(bits, form, out);
         if (used > left) return false;
         at += used;
     }
     if (end - at != size % BLOCK) return false;
     memcpy(out, at, size % BLOCK);
     return true;
+}
+
+// `out` has room for `size` + `size` / BLOCK + BLOCK bytes. Returns how many it holds.
+EXPORT uint32_t glwall_narrow_portably(const uint8_t *in, uint32_t size, uint8_t *out)
+{
+    return narrow(in, size, out, put_block);
+}
+
+// Fills `out` with `size` bytes. Returns false if `in` does not hold exactly that many.
+EXPORT bool glwall_widen_portably(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size)
+{
+    return widen(in, stored, out, size, get_block);
+}
+
+#ifdef __x86_64__
+#include "protocol/narrow_bmi.h"
+
+BMI static uint32_t narrow_bmi(const uint8_t *in, uint32_t size, uint8_t *out)
+{
+    return narrow(in, size, out, put_block_bmi);
+}
+
+BMI static bool widen_bmi(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size)
+{
+    return widen(in, stored, out, size, get_block_bmi);
+}
+
+#define FASTEST(name) (has_fast_bmi() ? name##_bmi : glwall_##name##_portably)
+#else
+#define FASTEST(name) glwall_##name##_portably
+#endif
+
+EXPORT uint32_t glwall_narrow(const uint8_t *in, uint32_t size, uint8_t *out) { return FASTEST(narrow)(in, size, out); }
+
+EXPORT bool glwall_widen(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size)
+{
+    return FASTEST(widen)(in, stored, out, size);
 }

@@ -1,6 +1,7 @@
 """The choice of codec follows the link and the data."""
 
 import random
+from ctypes import create_string_buffer
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from glwall.protocol.codec_choice import MOST_USES_BETWEEN_TRIALS, CodecChooser, LinkPrice
 from glwall.protocol.codecs import COMPRESSORS, Method
+from glwall.protocol.delta_library import library
 from glwall.protocol.packing import BLOCK, Codec, Delta, Packer
 
 # Skewed bytes: an entropy coder gains more from them than narrowing does.
@@ -72,3 +74,13 @@ def test_narrowing_is_lossless(runs, shift):
     data = b"\1" + bytes(value >> shift for run in runs for value in run)
     narrow = COMPRESSORS[Method.NARROW]()
     assert narrow.decompress(memoryview(narrow.compress(memoryview(data))), len(data)) == data
+
+
+@given(st.lists(st.tuples(st.binary(min_size=16, max_size=16), st.integers(0, 8), st.integers(0, 15)), min_size=1))
+def test_every_processor_narrows_alike(blocks):
+    data = b"".join(bytes(value >> shift for value in block[zeros:]) + bytes(zeros) for block, shift, zeros in blocks)
+    narrowed, widened = create_string_buffer(2 * len(data) + 16), create_string_buffer(len(data))
+    size = library().glwall_narrow_portably(data, len(data), narrowed)
+    assert narrowed[:size] == COMPRESSORS[Method.NARROW]().compress(memoryview(data))
+    assert library().glwall_widen_portably(narrowed, size, widened, len(data)) & 0xFF
+    assert widened.raw == data
