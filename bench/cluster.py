@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.errors import BenchError
-from bench.rig import GLWALL, Rig
+from bench.rig import GLWALL, Driver, Rig
 from bench.workloads import compiled
 from tests.support.grids import Grid
 from tests.support.network import Lan, open_lan
@@ -28,7 +28,7 @@ class Setup:
     megabits: int = 1000
     loss: float = 0  # percent of datagrams, at each node
     round_trip: float = 0  # milliseconds added
-    draws: bool = False  # llvmpipe, in place of GALLIUM_NOOP=1
+    driver: Driver = Driver.NULL
     windows: bool = False  # the nodes have an X screen
     canvas: tuple[int, int] = (1280, 960)  # cut into a strip for each node
     wall: Path | None = None  # in place of the strips; its nodes have the LAN's addresses, in order
@@ -45,7 +45,7 @@ class Cluster:
             stack.enter_context(delayed(self.lan, setup.round_trip, rig.folder))
         self._log = self._folder / "daemons.log"
         self._lines_read = 0
-        environment = {**rig.environment(setup.draws), "DISPLAY": self.display}
+        environment = {**rig.environment(setup.driver), "DISPLAY": self.display}
         self._daemons = []
         with self._log.open("a") as log:
             for host, node in enumerate(tomllib.loads(self.wall.read_text())["node"], 1):

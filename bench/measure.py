@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from bench.cluster import Cluster
 from bench.errors import BenchError
-from bench.rig import GLWALL, Rig
+from bench.rig import GLWALL, Driver, Rig
 from bench.usage import Meter, descendants, wait_until_quiet
 from bench.workloads import Workload
 from tests.support.processes import running
@@ -32,16 +32,16 @@ class _Mark(NamedTuple):
     cpu: dict[str, float]
 
 
-def run_natively(rig: Rig, workload: Workload, draws: bool, metered: bool) -> Sample:
+def run_natively(rig: Rig, workload: Workload, driver: Driver, metered: bool) -> Sample:
     def stages(pid: int) -> dict[str, list[int]]:
         return {"program": [pid, *descendants(pid)], "xserver": [rig.xserver]}
 
     command = [*_GATE, *workload.command(rig.folder)]
-    return _run(rig, command, rig.environment(draws), workload, None, stages if metered else None)
+    return _run(rig, command, rig.environment(driver), workload, None, stages if metered else None)
 
 
 def run_on_wall(
-    rig: Rig, cluster: Cluster, workload: Workload, draws: bool, metered: bool, switches: Mapping[str, str]
+    rig: Rig, cluster: Cluster, workload: Workload, driver: Driver, metered: bool, switches: Mapping[str, str]
 ) -> Sample:
     def stages(pid: int) -> dict[str, list[int]]:
         head = {"program": descendants(pid), "launcher": [pid], "xserver": [rig.xserver]}
@@ -50,7 +50,7 @@ def run_on_wall(
     stats_file = rig.folder / "stats.json"
     launcher = [*GLWALL, "run", "--wall", str(cluster.wall), "--stats", str(stats_file), "--"]
     command = cluster.lan.command(0, *launcher, *_GATE, *workload.command(rig.folder))
-    environment = {**rig.environment(draws), "WALL_DISPLAY": cluster.display}
+    environment = {**rig.environment(driver), "WALL_DISPLAY": cluster.display}
     environment |= {f"GLWALL_{name.upper()}": value for name, value in switches.items()}
     before = cluster.sent_bytes()
     try:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 from bench.errors import BenchError
@@ -19,15 +20,23 @@ GLWALL = (sys.executable, "-P", "-m", "glwall.cli")
 _CLONE_NEWNS, _CLONE_NEWNET = 0x20000, 0x40000000
 
 
+class Driver(Enum):
+    """Each value is the variable that chooses it."""
+
+    NULL = "GALLIUM_NOOP"
+    LLVMPIPE = "LIBGL_ALWAYS_SOFTWARE"
+    UNRASTERISED = "LP_NO_RAST"  # llvmpipe, holding all its data but shading no pixel
+
+
 @dataclass(frozen=True)
 class Rig:
     folder: Path
     display: str
     xserver: int  # its process
 
-    def environment(self, draws: bool) -> dict[str, str]:
+    def environment(self, driver: Driver) -> dict[str, str]:
         """Nothing of the user's but PATH, so that no switch of theirs changes a figure."""
-        variables = {
+        return {
             "PATH": os.environ["PATH"],
             "DISPLAY": self.display,
             "GLWALL_KEY_FILE": str(self.folder / "key"),
@@ -35,8 +44,8 @@ class Rig:
             "XDG_CACHE_HOME": str(self.folder / "cache"),
             "SDL_AUDIODRIVER": "dummy",
             "LIBGL_ALWAYS_SOFTWARE": "1",
+            driver.value: "1",
         }
-        return variables if draws else {**variables, "GALLIUM_NOOP": "1"}
 
 
 def isolate() -> None:
@@ -59,5 +68,5 @@ def open_rig() -> Iterator[Rig]:
     others = set(descendants(os.getpid()))
     with tempfile.TemporaryDirectory(prefix="glwall-bench-") as folder, open_xserver() as screen:
         rig = Rig(Path(folder), screen.display, next(pid for pid in descendants(os.getpid()) if pid not in others))
-        subprocess.run([*GLWALL, "keygen"], env=rig.environment(draws=False), capture_output=True, check=True)
+        subprocess.run([*GLWALL, "keygen"], env=rig.environment(Driver.NULL), capture_output=True, check=True)
         yield rig

@@ -11,7 +11,7 @@ from bench.cluster import Cluster, Setup
 from bench.errors import BenchError
 from bench.measure import Sample, run_natively, run_on_wall
 from bench.results import Row
-from bench.rig import Rig
+from bench.rig import Driver, Rig
 from bench.suite import Case
 from bench.workloads import Workload
 
@@ -29,10 +29,10 @@ class _Natives:
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._latest: dict[tuple[Workload, bool, bool], _NativeRun] = {}
+        self._latest: dict[tuple[Workload, Driver, bool], _NativeRun] = {}
 
     def beside(self, case: Case, turn: int) -> Sample:
-        key = case.workload, case.setup.draws, case.metered
+        key = case.workload, case.setup.driver, case.metered
         latest = self._latest.get(key)
         has_enough = case.native_runs is not None and turn >= case.native_runs
         serves = latest and latest.turn == turn and time.monotonic() - latest.ended < _SECONDS_A_NATIVE_RUN_SERVES
@@ -73,7 +73,7 @@ def run_cases(rig: Rig, cases: Sequence[Case], title: str) -> Iterator[tuple[Cas
 
 
 def _pair(rig: Rig, cluster: Cluster, case: Case, native: Sample) -> Sample:
-    sample = run_on_wall(rig, cluster, case.workload, case.setup.draws, case.metered, case.switches)
+    sample = run_on_wall(rig, cluster, case.workload, case.setup.driver, case.metered, case.switches)
     if "fps" in sample:
         sample["share"] = sample["fps"] / native["fps"]
     return sample | {f"native_{name}": value for name, value in native.items() if name != "bytes"}

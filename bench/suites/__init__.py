@@ -1,8 +1,8 @@
 """One module a suite: its cases, and the tables and charts made from their results."""
 
 from bench.suite import Suite
-from bench.suites import cubes, llvmpipe, scaling, stages, symphony, table1, targets
+from bench.suites import cubes, llvmpipe, memory, scaling, stages, symphony, table1, targets
 
 SUITES: dict[str, Suite] = {
-    module.SUITE.name: module.SUITE for module in (targets, symphony, table1, cubes, scaling, stages, llvmpipe)
+    module.SUITE.name: module.SUITE for module in (targets, symphony, table1, cubes, scaling, stages, memory, llvmpipe)
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bench.cluster import Setup
 from bench.results import Results
+from bench.rig import Driver
 from bench.suite import Case, Suite
 from bench.tables import RATES, Table, tabulate
 from bench.workloads import Cubes, OpenArena, Workload
@@ -14,7 +15,7 @@ WORKLOADS: dict[str, tuple[Workload, tuple[int, int]]] = {
     "cubes 2500 spin": (Cubes(2500, "spin", "1.5s"), (320, 240)),
 }
 CASES = [
-    Case(f"{name}, preview {preview}", workload, Setup(draws=True, canvas=window), {"preview": preview})
+    Case(f"{name}, preview {preview}", workload, Setup(driver=Driver.LLVMPIPE, canvas=window), {"preview": preview})
     for name, (workload, window) in WORKLOADS.items()
     for preview in ("on", "off")
 ]

@@ -1,31 +1,32 @@
-"""Where time and memory go: CPU by stage, the cost of a call, latency, and memory over ten shows."""
+"""Where time goes: CPU by stage, the cost of a call, and latency."""
 
-from collections.abc import Iterator, Mapping
-from statistics import median
+from collections.abc import Iterator
 
 from bench.cluster import Setup
 from bench.results import Results, Row
-from bench.suite import Case, Chart, Suite
-from bench.tables import Cell, Table, figure, middle, number, spread, tabulate, verdict
+from bench.rig import Driver
+from bench.suite import Case, Suite
+from bench.tables import Cell, Table, figure, middle, number, spread, tabulate
 from bench.workloads import Cubes, OpenArena, Probe
 
-GAME, REPEATED, DRIVER, CALLS = "OpenArena", "OpenArena, 300 frames", "one cube", "calls"
+CALLS = "calls"
 LINK_BYTES_A_MS = Setup().megabits * 1e3 / 8
-MOST_MEGABYTES = 400
-MOST_GROWTH = 1.05  # from the first third of the runs to the last
 
 TIMED = [
-    Case(GAME, OpenArena(), metered=True, native_runs=3),
+    Case("OpenArena", OpenArena(), metered=True),
     *(Case(f"cubes 2500 {mode}", Cubes(2500, mode, "2s"), metered=True) for mode in ("still", "spin", "immediate")),
-    Case(DRIVER, Cubes(1, "still", "1s"), metered=True),
+    Case("one cube", Cubes(1, "still", "1s"), metered=True),
 ]
 LATENCIES = [
-    Case(f"latency, nodes {nodes}", Probe("latency", 100), Setup(nodes, draws=True, windows=True, canvas=(640, 480)))
+    Case(
+        f"latency, nodes {nodes}",
+        Probe("latency", 100),
+        Setup(nodes, driver=Driver.LLVMPIPE, windows=True, canvas=(640, 480)),
+    )
     for nodes in (1, 5)
 ]
 CASES = [
     *TIMED,
-    Case(REPEATED, OpenArena(300), runs=10, metered=True, native_runs=1),
     Case(CALLS, Probe("calls", 50), runs=2),
     *LATENCIES,
 ]
@@ -82,53 +83,11 @@ def latency_table(results: Results) -> Table:
     return tabulate("Milliseconds from swap to display, on llvmpipe:", results, ["Nodes"], lines, columns)
 
 
-def peaks(game: Row) -> Mapping[str, list[float]]:
-    """Megabytes in each run."""
-    return {
-        "Launcher": game.values("launcher_mb"),
-        "Daemon and its workers": [sample["daemon_mb"] + sample["worker_mb"] for sample in game.samples],
-        "Daemon alone": game.values("daemon_mb"),
-        "Program": game.values("program_mb"),
-    }
-
-
-def memory_table(game: Row, driver: Row) -> Table:
-    not_ours = {"Daemon and its workers": driver, "Program": game}
-    rows = []
-    for process, megabytes in peaks(game).items():
-        ours = max(megabytes) - (not_ours[process].median("native_program_mb") if process in not_ours else 0)
-        rows.append([process, number(max(megabytes)), number(ours), verdict(ours < MOST_MEGABYTES)])
-    headings = ["Process", "Peak", "Beyond the driver's or program's own", f"Under {MOST_MEGABYTES}"]
-    return Table("Megabytes over OpenArena's whole demo:", headings, rows)
-
-
-def repetitions(results: Results) -> Iterator[tuple[str, Row]]:
-    return ((name, row) for name in (GAME, REPEATED) if (row := results.good(name)) and len(row.samples) >= 3)
-
-
-def growth_table(name: str, game: Row) -> Table:
-    rows, third = [], len(game.samples) // 3
-    for process, megabytes in peaks(game).items():
-        first, last = median(megabytes[:third]), median(megabytes[-third:])
-        rows.append([process, number(first), number(last), verdict(last <= MOST_GROWTH * first)])
-    title = f"Peak megabytes in {len(game.samples)} runs against one daemon ({name}):"
-    return Table(title, ["Process", "First third", "Last third", "Flat"], rows)
-
-
 def tables(results: Results) -> Iterator[Table]:
     yield from cpu_tables(results)
     if calls := results.good(CALLS):
         yield call_table(calls)
     yield latency_table(results)
-    if (game := results.good(GAME)) and (driver := results.good(DRIVER)):
-        yield memory_table(game, driver)
-    yield from (growth_table(name, row) for name, row in repetitions(results))
 
 
-def charts(results: Results) -> Iterator[Chart]:
-    for name, row in repetitions(results):
-        lines = {process: {float(run): [mb] for run, mb in enumerate(runs, 1)} for process, runs in peaks(row).items()}
-        yield Chart(f"Peak memory: {name}", "run", "MB", lines)
-
-
-SUITE = Suite("stages", CASES, tables, charts)
+SUITE = Suite("stages", CASES, tables)

@@ -13,7 +13,7 @@ from PIL import Image
 from bench.errors import BenchError
 from bench.report import write_report
 from bench.results import Results, Row, conditions, load, merge
-from bench.suites import SUITES, scaling, stages, table1, targets
+from bench.suites import SUITES, memory, scaling, stages, table1, targets
 from bench.tables import number, spread
 
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
@@ -101,7 +101,7 @@ def test_the_projection_follows_the_slowest_stage():
 
 def test_a_leak_is_not_flat():
     leaking = Row([row(daemon_mb=40 + run).samples[0] for run in range(10)])
-    verdicts = {line[0]: line[-1] for line in stages.growth_table("", leaking).rows}
+    verdicts = {line[0]: line[-1] for line in memory.growth_table(leaking).rows}
     assert (verdicts["Daemon alone"], verdicts["Launcher"]) == ("FAIL", "pass")
 
 

@@ -17,6 +17,7 @@ from bench.cluster import Setup
 from bench.results import merge
 from bench.rig import open_rig
 from bench.schedule import run_cases
+from bench.rig import Driver
 from bench.suite import Case
 from bench.workloads import Cubes, Probe
 
@@ -80,7 +81,7 @@ def test_a_failed_run_gives_no_figure_and_spoils_no_other(measure):
 
 def test_latency_includes_the_delay_line(measure):
     rows = measure("""
-        setup = Setup(round_trip=400, draws=True, windows=True, canvas=(640, 480))
+        setup = Setup(round_trip=400, driver=Driver.LLVMPIPE, windows=True, canvas=(640, 480))
         cases = [Case("far", Probe("latency", 3), setup)]
     """)
     # A floor, which no slow machine can miss: the frame must cross the line once.
