@@ -3,6 +3,7 @@
 # make lint       checks style and types
 # make test       the checks, and the tests that CI runs; the tests make network namespaces, so they need root
 # make test-full  also every real program, piglit case and scaled scene, and the build for aarch64
+# make fuzz       fuzzes every decoder for a minute; FUZZ="--seconds 600 records" picks the time and the targets
 # make coverage   updates docs/coverage.md
 # make bench      measures speed, bytes and memory, as root, and updates docs/performance.md; BENCH="targets" picks suites
 PYTHON ?= python3
@@ -16,8 +17,9 @@ BUILD_PACKAGES := gcc libc6-dev make libx11-dev libxcb1-dev python3-dev python3-
 RUN_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libopengl0 libxrandr2 libxxhash0
 DEMO_PACKAGES := mesa-utils $(if $(DISPLAY),,xauth xvfb)
 LZO_PACKAGES := liblzo2-dev
-TEST_PACKAGES := ethtool git iproute2 libegl-dev libgl-dev libgles-dev libglu1-mesa libglx-dev libopengl-dev \
-	mesa-utils nftables procps x11-utils xauth xdotool xvfb
+TEST_PACKAGES := clang ethtool fonts-dejavu-core git iproute2 libclang-rt-14-dev libegl-dev libgl-dev libgles-dev \
+	libglu1-mesa libglx-dev libopengl-dev llvm mesa-utils nftables openssh-client openssh-server procps systemd \
+	x11-utils xauth xdotool xvfb
 # PyOpenGL finds GLUT only by the name that libglut-dev gives it.
 PROGRAM_PACKAGES := gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 gource libglut-dev neverball piglit python3-gi \
 	python3-opengl python3-pyglfw python3-pyqt5 python3-pyqt6 python3-sdl2 qt6-qpa-plugins
@@ -68,6 +70,9 @@ test: all lint | program-packages
 test-full: all lint | program-packages full-packages
 	$(BIN)/pytest -m '' $(PYTEST_FLAGS)
 
+fuzz: all
+	$(BIN)/python -m tests.fuzz $(FUZZ)
+
 coverage: all
 	cp build/native/coverage.md docs/coverage.md
 
@@ -106,6 +111,6 @@ development-packages:
 	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo]'
 	@touch $@ .venv/.product
 
-.PHONY: all demo lint test test-full coverage bench clean
+.PHONY: all demo lint test test-full fuzz coverage bench clean
 .PHONY: product-packages demo-packages program-packages full-packages bench-packages development-packages
 .NOTPARALLEL:

@@ -7,6 +7,9 @@ from contextlib import contextmanager, suppress
 FAILED = 1
 MISUSED = 2
 
+# Text from a peer, a file or a driver must not drive the terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) != "\t"}
+
 
 class Refusal(Exception):
     """Ends a command with a message instead of a traceback."""
@@ -19,7 +22,7 @@ class Refusal(Exception):
 def report(message: str) -> None:
     if sys.stderr is not None:
         with suppress(OSError):  # a closed terminal or pipe must not end a show
-            sys.stderr.write("".join(f"glwall: {line}\n" for line in message.splitlines()))
+            sys.stderr.write("".join(f"glwall: {line.translate(_CONTROLS)}\n" for line in message.splitlines()))
             sys.stderr.flush()
 
 

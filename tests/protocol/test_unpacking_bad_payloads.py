@@ -99,7 +99,7 @@ def test_a_diff_without_the_frame_before_it_is_refused_and_so_is_all_that_follow
 def test_the_c_decoders_survive_damage_under_sanitizers(tmp_path):
     program, sources = (
         tmp_path / "damage_diffs",
-        [Path(__file__).with_name("damage_diffs.c"), *ROOT.glob("protocol/*.c")],
+        [Path(__file__).with_name("damage_diffs.c"), *ROOT.glob("protocol/delta*.c"), ROOT / "protocol/narrow.c"],
     )
     flags = ["-O1", "-g", "-fno-strict-aliasing", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     subprocess.run(["cc", *flags, "-I", ROOT, *sources, "-o", program], check=True)
