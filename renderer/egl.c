@@ -1,6 +1,7 @@
-// Contexts and windows through EGL. All contexts are in one share group, which is safe because every name is
-// translated, and which lets any of them draw on any window's stand-in.
-#include "renderer/replay.h"
+// Contexts and windows, through EGL unless glx.c starts them. All contexts are in one share group, which is safe
+// because every name is translated, and which lets any of them draw on any window's stand-in.
+#include "renderer/output.h"
+#include "renderer/platform.h"
 #include "window_system.h"
 
 #include <dlfcn.h>
@@ -20,16 +21,19 @@ static struct {
     void *(*CreateWindowSurface)(void *, void *, unsigned long, const EGLint *);
     unsigned (*MakeCurrent)(void *, void *, void *, void *);
     unsigned (*SwapBuffers)(void *, void *);
+    unsigned (*SwapInterval)(void *, EGLint);
     EGLint (*GetError)(void);
 } egl;
 
 Limits limits;
 
 static void *display, *root, *current, *current_surface, *probe, **window_surfaces;
+static const Platform *platform;
+static int window_count;
 static GLuint root_framebuffers[2];
 static bool has_fences;
 
-static void *create_as(Api api, int version)
+static void *create(Api api, int version, void *share)
 {
     EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                            version / 10,
@@ -40,18 +44,23 @@ static void *create_as(Api api, int version)
                                            : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT,
                            EGL_NONE};
     egl.BindAPI(api == API_ES ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
-    return egl.CreateContext(display, NULL, root, attributes);
+    return egl.CreateContext(display, NULL, share, attributes);
 }
+
+static void destroy(void *doomed) { egl.DestroyContext(display, doomed); }
+static bool use(void *next, void *surface) { return egl.MakeCurrent(display, surface, surface, next); }
+static void swap(void *surface) { egl.SwapBuffers(display, surface); }
+static void set_interval(void *surface, int refreshes) { (void)surface, egl.SwapInterval(display, refreshes); }
 
 // Drivers give a compatibility context their highest version unasked; for the others we must name one.
 void *egl_create(Api api, int version)
 {
     static const int versions[] = {46, 45, 44, 43, 42, 41, 40, 33, 32, 31, 30};
-    if (api == API_COMPATIBILITY) return create_as(api, 10);
-    void *made = create_as(api, MAX(version, api == API_ES ? 30 : 32));
+    if (api == API_COMPATIBILITY) return platform->create(api, 10, root);
+    void *made = platform->create(api, MAX(version, api == API_ES ? 30 : 32), root);
     for (size_t i = 0; !made && i < COUNT(versions); i++)
         if (versions[i] < version && (api == API_ES ? versions[i] <= 32 : versions[i] >= 31))
-            made = create_as(api, versions[i]);
+            made = platform->create(api, versions[i], root);
     return made;
 }
 
@@ -62,7 +71,7 @@ static bool make_current(void *next, void *surface)
     bool crosses = current && next != current;
     GLsync fence = crosses && has_fences ? gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0) : NULL;
     if (crosses && !fence) gl.Finish();
-    if (!egl.MakeCurrent(display, surface, surface, next)) return false;
+    if (!platform->use(next, surface)) return false;
     current = next, current_surface = surface;
     if (fence) gl.WaitSync(fence, 0, GL_TIMEOUT_IGNORED), gl.DeleteSync(fence);
     return true;
@@ -75,12 +84,24 @@ void leave_root(void)
     if (context != &no_context) egl_use(context->egl);
 }
 bool egl_use_window(int index) { return make_current(root, window_surfaces[index]); }
-void egl_swap_window(int index) { egl.SwapBuffers(display, window_surfaces[index]); }
+void egl_swap_window(int index) { platform->swap(window_surfaces[index]); }
+
+void glwall_swap_interval(int window, int refreshes)
+{
+    if (egl_use_window(window)) platform->set_interval(window_surfaces[window], refreshes);
+}
+
+// Backwards, because the last window to be drawn is still current.
+void glwall_flip(void)
+{
+    for (int i = window_count - 1; i >= 0; i--)
+        if (egl_use_window(i)) egl_swap_window(i);
+}
 
 void egl_destroy(void *doomed)
 {
     enter_root();
-    egl.DestroyContext(display, doomed);
+    platform->destroy(doomed);
 }
 
 void root_attach(GLenum target, GLuint renderbuffer)
@@ -89,9 +110,9 @@ void root_attach(GLenum target, GLuint renderbuffer)
     gl.FramebufferRenderbuffer(target, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer);
 }
 
-static bool open_display(unsigned platform, void *native)
+static bool open_display(unsigned kind, void *native)
 {
-    display = egl.GetPlatformDisplayEXT(platform, native, NULL);
+    display = egl.GetPlatformDisplayEXT(kind, native, NULL);
     return display && egl.Initialize(display, NULL, NULL);
 }
 
@@ -136,6 +157,23 @@ static const char *failure(const char *what)
     return text;
 }
 
+const char *start_platform(const Platform *chosen, void **surfaces, int count)
+{
+    free(window_surfaces);
+    platform = chosen, window_surfaces = surfaces, window_count = count;
+    forget_output_objects();
+    root = current = current_surface = probe = NULL;
+    root = egl_create(API_COMPATIBILITY, 0);
+    if (!root || !make_current(root, NULL)) return "the driver has no OpenGL context without a window";
+    if (driver_version() < 30 && !driver_has_extension("GL_ARB_framebuffer_object"))
+        return "the driver lacks GL_ARB_framebuffer_object";
+    has_fences = driver_version() >= 32 || driver_has_extension("GL_ARB_sync");
+    read_limits();
+    gl.GenFramebuffers(COUNT(root_framebuffers), root_framebuffers);
+    gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
+    return NULL;
+}
+
 const char *glwall_open(void *x_display, const unsigned long *windows, int count)
 {
     void *library = dlopen("libEGL.so.1", RTLD_NOW);
@@ -145,24 +183,18 @@ const char *glwall_open(void *x_display, const unsigned long *windows, int count
     LOAD(GetPlatformDisplayEXT), LOAD(QueryDevicesEXT), LOAD(Initialize), LOAD(BindAPI), LOAD(ChooseConfig),
         LOAD(CreateContext);
     LOAD(DestroyContext), LOAD(CreateWindowSurface), LOAD(MakeCurrent), LOAD(SwapBuffers), LOAD(GetError);
+    LOAD(SwapInterval);
     if (!egl.GetPlatformDisplayEXT) return "no EGL driver is installed";
     if (!(x_display ? open_display(EGL_PLATFORM_X11_KHR, x_display) : open_headless()))
         return failure("EGL finds no usable driver");
     driver_load(egl.GetProcAddress);
-    root = current = current_surface = probe = NULL;
-    root = egl_create(API_COMPATIBILITY, 0);
-    if (!root || !make_current(root, NULL)) return failure("the driver has no OpenGL context without a window");
-    if (driver_version() < 30 && !driver_has_extension("GL_ARB_framebuffer_object"))
-        return "the driver lacks GL_ARB_framebuffer_object";
-    has_fences = driver_version() >= 32 || driver_has_extension("GL_ARB_sync");
-    read_limits();
-    gl.GenFramebuffers(COUNT(root_framebuffers), root_framebuffers);
-    gl.PixelStorei(GL_PACK_ALIGNMENT, 1);
-    window_surfaces = calloc(count + 1, sizeof *window_surfaces);
+    void **surfaces = calloc(count + 1, sizeof *surfaces);
+    if (!surfaces) return "the node is out of memory";
     for (int i = 0; i < count; i++)
-        if (!window_surfaces || !(window_surfaces[i] = window_surface(windows[i])))
-            return failure("EGL cannot draw in the window");
-    return NULL;
+        if (!(surfaces[i] = window_surface(windows[i])))
+            return free(surfaces), failure("EGL cannot draw in the window");
+    static const Platform ours = {create, destroy, use, swap, set_interval};
+    return start_platform(&ours, surfaces, count);
 }
 
 int glwall_longest_side(void) { return limits.side; }

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from glwall.protocol.capabilities import Capabilities
 from glwall.renderer.errors import RendererError
-from glwall.renderer.native import Box, library
+from glwall.renderer.native import library
+from glwall.renderer.outputs import Outputs, open_gl, pack
 from glwall.renderer.probe import probe
 from glwall.renderer.sights import eyes_of, sights
 from glwall.renderer.verification import Mismatch, Sample, judge
@@ -25,10 +26,11 @@ class StageError(RendererError):
 
 class Stage:
     def __init__(self, windows: Windows | None) -> None:
-        display, handles = (windows.display, windows.handles) if windows else (None, [])
-        if reason := library.glwall_open(display, (ctypes.c_ulong * len(handles))(*handles), len(handles)):
+        if reason := open_gl(windows):
             raise StageError(f"it cannot start OpenGL: {reason.decode()}")
         self._windows = windows
+        self._outputs: Outputs | None = None
+        self._has_new_frame = False
         self._capabilities = probe()
         self._layout = NodeLayout()
         self._views: list[View] = []
@@ -60,6 +62,14 @@ class Stage:
             for sight in sights(layout, side)
         ]
         self._follow_pose()
+        if self._outputs is not None:
+            self._outputs.close()
+        self._outputs = self._windows and Outputs(layout, self._windows, self._notice)
+
+    def idle(self, node: str, address: str) -> None:
+        """After `begin`: until the first frame, `present` shows who the screens are."""
+        if self._outputs is not None:
+            self._outputs.idle(node, address)
 
     def cue(self, name: str, payload: bytes) -> bool:
         """Takes a value from the head node, between frames. Tells whether the last frame must be presented again."""
@@ -69,7 +79,7 @@ class Stage:
             except ValueError as error:
                 self._notice(f"head tracking, as {error}")
             self._follow_pose()
-        return False
+        return name == "pointer" and self._outputs is not None and self._outputs.point(payload)
 
     def parts(self, index: int) -> tuple[Part | None, ...]:
         """A screen's share of the last frame shown: one part, or the left eye's and the right's. None is black."""
@@ -86,6 +96,7 @@ class Stage:
         if self._samples:  # a chunk ends after each thing to verify
             self.compared, self.mismatch = judge(self._samples)
             self._samples.clear()
+        self._has_new_frame |= show
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
             self._parts = self._find_parts(window)
@@ -95,14 +106,11 @@ class Stage:
 
     def present(self) -> None:
         """Flips the windows to the last frame shown, or to black before the first."""
-        if self._windows is not None:
-            for index, size in enumerate(self._windows.sizes()):
-                if (part := self._parts[index][0]) and self.arrangement:
-                    screen = self.arrangement.screens[index]
-                    to = (round(edge * size[i % 2] / screen[2 + i % 2]) for i, edge in enumerate(part.place))
-                    library.glwall_show(index, part.view, Box(*part.source), Box(*to))
-                else:
-                    library.glwall_show(index, None, Box(), Box())
+        if self._outputs is not None:
+            for index, parts in enumerate(self._parts):
+                self._outputs.show(index, parts, self.arrangement)
+            self._outputs.flip(self._has_new_frame)
+        self._has_new_frame = False
 
     def end_source(self, source: int) -> None:
         for view in self._views:
@@ -112,8 +120,10 @@ class Stage:
         """Each screen's part of the last frame shown, in RGB with the top row first."""
         if (arrangement := self.arrangement) is None:
             return []
-        screens = enumerate(arrangement.screens)
-        return [(screen, read_part(self._parts[i][0], screen[2:]).tobytes()) for i, screen in screens]
+        return [
+            (screen, pack(self._layout, i, [read_part(part, screen[2:]) for part in self._parts[i]]).tobytes())
+            for i, screen in enumerate(arrangement.screens)
+        ]
 
     def take_notices(self) -> list[str]:
         """What this node could not do since the last call, each thing once."""

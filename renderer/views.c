@@ -1,4 +1,5 @@
 // A view's last frame, and the ways in which it leaves: to a window, to a screenshot, or to be verified.
+#include "renderer/output.h"
 #include "renderer/replay.h"
 
 View *glwall_view(const Host *host)
@@ -33,16 +34,8 @@ void glwall_read(const View *view, const int32_t box[4], void *rgb)
 
 void glwall_show(int window, const View *view, const int32_t from[4], const int32_t to[4])
 {
-    if (!egl_use_window(window)) return;
-    gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    gl.DrawBuffer(GL_BACK); // a context that was first made current without a window draws to none
-    gl.Clear(GL_COLOR_BUFFER_BIT);
-    if (view) {
-        bool exact = from[2] - from[0] == to[2] - to[0] && from[3] - from[1] == to[3] - to[1];
-        root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
-        gl.BlitFramebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], GL_COLOR_BUFFER_BIT,
-                           exact ? GL_NEAREST : GL_LINEAR);
-    }
+    if (!glwall_begin_window(window, 0, 0)) return;
+    glwall_copy(0, view, from, to);
     egl_swap_window(window);
 }
 

@@ -1,14 +1,20 @@
-"""A node's windows, one for each screen. They have no GL context: the stage puts EGL surfaces on them."""
+"""A node's windows, one for each screen. The stage brings the contexts that draw in them."""
 
-import ctypes
 import os
+import select
 from typing import Any
 
 import glfw
 
+from glwall.renderer.controls import Controls
 from glwall.renderer.errors import RendererError
+from glwall.renderer.swap_group import SwapGroup
+from glwall.renderer.xlib import InputEvent, is_rotated, keeping_saver_settings, stay_awake, xlib
 from glwall.wall.geometry import Arrangement, NodeLayout, Rect, Size
-from glwall.wall.placement import Monitor, PlacementError, place_on_desktop, place_on_monitors
+from glwall.wall.mapping import Locator
+from glwall.wall.outputs import Output, Stereo
+from glwall.wall.placement import Monitor, PlacementError, is_upright, place_on_desktop, place_on_monitors
+from glwall.wall.pointing import Action, Spot, screen_area
 
 _DEFAULT_WALL_SEAM = 6
 
@@ -26,6 +32,11 @@ class Windows:
 
     def __init__(self, node: str, layout: NodeLayout, local: bool) -> None:
         self._follows_window = layout.canvas is None
+        self._local = local or self._follows_window
+        self.notices: list[str] = []  # what these windows cannot do
+        self.quad_buffered = _wants_quad_buffer(layout)
+        self._controls: Controls | None = None
+        self._inputs: list[bytes] = []
         self._damaged = False
         self._followed: Arrangement | None = None
         self._windows: list[Any] = []
@@ -38,48 +49,86 @@ class Windows:
             name = os.environ.get("DISPLAY")
             cause = f"cannot open the X display {name}" if name else "DISPLAY is not set"
             raise WindowError(f"{cause}; set DISPLAY to the screens' X display, or pass --headless") from None
+        self.display: int = glfw.get_x11_display()  # type: ignore[no-untyped-call]
         try:
-            self._open(node, layout, local or self._follows_window)
-        except (glfw.GLFWError, PlacementError) as error:
+            self._open(node, layout, self._local)
+        except (glfw.GLFWError, PlacementError, RendererError) as error:
             glfw.terminate()
             raise WindowError(f"cannot open the windows: {error}") from None
         # Once a show runs, a window manager's refusal must not end it.
         glfw.ERROR_REPORTING = "log"
-        self.display: int = glfw.get_x11_display()  # type: ignore[no-untyped-call]
         self.handles: list[int] = [glfw.get_x11_window(window) for window in self._windows]
-        self._fileno: int = ctypes.CDLL("libX11.so.6").XConnectionNumber(ctypes.c_void_p(self.display))
+        self.drawables = [glfw.get_glx_window(window) for window in self._windows] if self.uses_glx else self.handles
+        xlib.XSync(self.display, False)
+        self._connections = select.epoll()
+        self._connections.register(xlib.XConnectionNumber(self.display), select.EPOLLIN)
+        if layout.takes_input and not self._follows_window:
+            self._controls = Controls(self.handles, self._locate)
+            self._connections.register(self._controls, select.EPOLLIN)
+            if not local:
+                glfw.focus_window(self._windows[0])
+
+    @property
+    def uses_glx(self) -> bool:
+        return self.quad_buffered or self.swap_group is not None
 
     def _open(self, node: str, layout: NodeLayout, local: bool) -> None:
-        monitors = [_describe(monitor) for monitor in glfw.get_monitors()]
-        if not monitors:
+        self.monitors = list_monitors()
+        if not self.monitors:
             raise PlacementError("the display has no monitor")
         self._desktop = Rect(*glfw.get_monitor_workarea(glfw.get_primary_monitor()))
-        if local:
-            self._places = place_on_desktop(layout.arrange((64, 64)), self._desktop)
-        else:
-            self._places = place_on_monitors(layout, monitors)
-        whole_monitors = dict(zip((monitor.area for monitor in monitors), glfw.get_monitors(), strict=True))
+        self._settle(layout, self._place(layout))
+        self.swap_group = None if local else SwapGroup.find(self.display, self.notices.append)
+        # Only a full-screen window is sure to cover a desktop's panels.
+        areas = (monitor.area for monitor in self.monitors)
+        self._whole_monitors = {} if local else dict(zip(areas, glfw.get_monitors(), strict=True))
 
-        glfw.window_hint(glfw.CLIENT_API, glfw.NO_API)
         for hint in (glfw.VISIBLE, glfw.DECORATED, glfw.RESIZABLE, glfw.FOCUSED, glfw.FOCUS_ON_SHOW, glfw.AUTO_ICONIFY):
             glfw.window_hint(hint, False)
+        for hint in (glfw.ALPHA_BITS, glfw.DEPTH_BITS, glfw.STENCIL_BITS):
+            glfw.window_hint(hint, 0)
         glfw.window_hint(glfw.FLOATING, not local)
         glfw.window_hint_string(glfw.X11_CLASS_NAME, "glwall")
         glfw.window_hint_string(glfw.X11_INSTANCE_NAME, "glwall")
-        for index, place in enumerate(self._places):
-            glfw.window_hint(glfw.POSITION_X, place.x)
-            glfw.window_hint(glfw.POSITION_Y, place.y)
-            # Only a full-screen window is sure to cover a desktop's panels.
-            monitor = None if local else whole_monitors.get(place)
-            window = glfw.create_window(place.width, place.height, f"glwall {node} {index + 1}", monitor, None)
-            self._windows.append(window)
-            glfw.set_window_refresh_callback(window, self._damage)
-            glfw.set_framebuffer_size_callback(window, self._damage)
-            if not local:
-                glfw.set_input_mode(window, glfw.CURSOR, glfw.CURSOR_HIDDEN)
-            if not self._follows_window:
-                glfw.show_window(window)
+        with keeping_saver_settings(self.display):
+            for index, place in enumerate(self._places):
+                window = self._create(f"glwall {node} {index + 1}", place, self._whole_monitors.get(place))
+                self._windows.append(window)
+                glfw.set_window_refresh_callback(window, self._damage)
+                glfw.set_framebuffer_size_callback(window, self._damage)
+                if not local:
+                    glfw.set_input_mode(window, glfw.CURSOR, glfw.CURSOR_HIDDEN)
+                if not self._follows_window:
+                    glfw.show_window(window)
+        if not local and not stay_awake(self.display):
+            self.notices.append("keeping its screens from blanking, which needs libXss.so.1 and MIT-SCREEN-SAVER")
         self._sizes = self._ask_sizes()
+
+    def _place(self, layout: NodeLayout) -> list[Rect]:
+        if self._local:
+            return place_on_desktop(layout.arrange((64, 64)), self._desktop)
+        return place_on_monitors(layout, self.monitors)
+
+    def _settle(self, layout: NodeLayout, places: list[Rect]) -> None:
+        self._layout, self._places = layout, places
+        self.upright = [self._local or is_upright(layout, i, place, self.monitors) for i, place in enumerate(places)]
+        if layout.takes_input:
+            outputs = layout.outputs or [Output("", screen[2:]) for screen in layout.screens]
+            self._locators = list(map(Locator, outputs, self.upright))
+
+    def _create(self, title: str, place: Rect, monitor: Any) -> Any:
+        glfw.window_hint(glfw.POSITION_X, place.x)
+        glfw.window_hint(glfw.POSITION_Y, place.y)
+        glfw.window_hint(glfw.CLIENT_API, glfw.OPENGL_API if self.uses_glx else glfw.NO_API)
+        glfw.window_hint(glfw.STEREO, self.quad_buffered)
+        try:
+            return glfw.create_window(place.width, place.height, title, monitor, None)
+        except glfw.GLFWError:
+            if not self.quad_buffered or self._windows:
+                raise
+        self.quad_buffered = False
+        self.notices.append("quad-buffer stereo, which its driver does not offer; the left eye is shown")
+        return self._create(title, place, monitor)
 
     def sizes(self) -> list[Size]:
         """As of the last `poll` or `follow`; costs no round trip to the X server."""
@@ -87,15 +136,25 @@ class Windows:
 
     def fileno(self) -> int:
         """Readable when `poll` has work. Xlib queues events too, so also call `poll` before going to sleep."""
-        return self._fileno
+        return self._connections.fileno()
 
     def poll(self) -> bool:
         """Handles events, and tells whether a window needs repainting."""
+        if self._controls is not None:
+            events = self._controls.read()
+            self._inputs += (event.pack() for event in events)
+            if any(event.action is Action.PRESS for event in events):
+                glfw.focus_window(self._windows[0])
         glfw.poll_events()
         damaged, self._damaged = self._damaged, False
         if damaged:
             self._sizes = self._ask_sizes()
         return damaged
+
+    def take_inputs(self) -> list[bytes]:
+        """What `poll` has found for the head node."""
+        inputs, self._inputs = self._inputs, []
+        return inputs
 
     def follow(self, arrangement: Arrangement) -> None:
         """Gives the default wall's windows the size of the program's. Does nothing on any other wall."""
@@ -103,15 +162,53 @@ class Windows:
             return
         self._followed = arrangement
         self._places = place_on_desktop(arrangement, self._desktop, _DEFAULT_WALL_SEAM)
-        for window, place in zip(self._windows, self._places, strict=True):
-            glfw.set_window_size(window, place.width, place.height)
-            glfw.set_window_pos(window, place.x, place.y)
-            glfw.show_window(window)
-        self._sizes = self._ask_sizes()
+        self._move()
+
+    def adopt(self, layout: NodeLayout) -> bool:
+        """Moves the windows to serve another layout. False if that takes other windows, and then nothing changes."""
+        old, new = (
+            (each.screen_count, each.canvas is None, each.takes_input, _wants_quad_buffer(each))
+            for each in (self._layout, layout)
+        )
+        if old != new or self._follows_window:
+            return old == new
+        try:
+            places = self._place(layout)
+        except PlacementError:
+            return False
+        moved = {place for pair in zip(self._places, places, strict=True) if pair[0] != pair[1] for place in pair}
+        if not moved.isdisjoint(self._whole_monitors):
+            return False
+        self._settle(layout, places)
+        if moved:
+            self._move()
+        return True
 
     def close(self) -> None:
+        if self._controls is not None:
+            self._controls.close()
+        self._connections.close()
         self._windows.clear()
         glfw.terminate()
+
+    def _move(self) -> None:
+        for window, place in zip(self._windows, self._places, strict=True):
+            if place not in self._whole_monitors:
+                glfw.set_window_size(window, place.width, place.height)
+                glfw.set_window_pos(window, place.x, place.y)
+                glfw.show_window(window)
+        self._sizes = self._ask_sizes()
+
+    def _locate(self, index: int, event: InputEvent) -> Spot | None:
+        x, y = event.x, event.y
+        if not _holds(Rect(0, 0, *self._sizes[index]), x, y):  # a drag reports to the window in which it began
+            for other, place in enumerate(self._places):
+                if _holds(place, event.x_root, event.y_root):
+                    index, x, y = other, event.x_root - place.x, event.y_root - place.y
+        width, height = self._sizes[index]
+        point = self._locators[index].locate((x + 0.5) / width, (y + 0.5) / height)
+        on_front, area = screen_area(self._layout, index, self._layout.screens[index])
+        return point and Spot(on_front, area.x + point[0] * area.width, area.y + point[1] * area.height)
 
     def _damage(self, *_event: object) -> None:
         self._damaged = True
@@ -120,7 +217,22 @@ class Windows:
         return [glfw.get_framebuffer_size(window) for window in self._windows]
 
 
-def _describe(monitor: Any) -> Monitor:
+def list_monitors() -> list[Monitor]:
+    """GLFW must be running."""
+    display = glfw.get_x11_display()  # type: ignore[no-untyped-call]
+    return [_describe(display, monitor) for monitor in glfw.get_monitors()]
+
+
+def _wants_quad_buffer(layout: NodeLayout) -> bool:
+    return any(output.stereo is Stereo.QUAD_BUFFER for output in layout.outputs)
+
+
+def _holds(area: Rect, x: int, y: int) -> bool:
+    return area.x <= x < area.right and area.y <= y < area.bottom
+
+
+def _describe(display: int, monitor: Any) -> Monitor:
     x, y = glfw.get_monitor_pos(monitor)
     width, height = glfw.get_video_mode(monitor).size
-    return Monitor(os.fsdecode(glfw.get_monitor_name(monitor)), Rect(x, y, width, height))
+    rotated = is_rotated(display, glfw.get_x11_adapter(monitor))
+    return Monitor(os.fsdecode(glfw.get_monitor_name(monitor)), Rect(x, y, width, height), rotated)

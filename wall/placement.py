@@ -1,9 +1,10 @@
 """Where a node's windows go on its desktop. Desktop pixels; no window system is touched here."""
 
 from collections.abc import Sequence
+from itertools import combinations, starmap
 from typing import NamedTuple
 
-from glwall.wall.geometry import Arrangement, NodeLayout, Rect, bounding_box, close_gaps
+from glwall.wall.geometry import Arrangement, NodeLayout, Rect, bounding_box, close_gaps, overlap
 
 
 class PlacementError(Exception):
@@ -13,6 +14,7 @@ class PlacementError(Exception):
 class Monitor(NamedTuple):
     name: str
     area: Rect
+    is_rotated: bool = False  # by the window system
 
 
 def place_on_monitors(layout: NodeLayout, monitors: Sequence[Monitor]) -> list[Rect]:
@@ -40,10 +42,21 @@ def place_on_monitors(layout: NodeLayout, monitors: Sequence[Monitor]) -> list[R
 
     places: dict[int, Rect] = {}
     for area, indices in sharing.items():
-        screens = [layout.screens[index] for index in indices]
-        rects = [area] if len(screens) == 1 else _shrink_into(_without_gaps_if_needed(screens, area), area)
+        rects = [area] if len(indices) == 1 else _shrink_into(_share(layout, indices, area, monitors), area)
         places.update(zip(indices, rects, strict=True))
     return [places[index] for index in range(len(layout.screens))]
+
+
+def is_upright(layout: NodeLayout, index: int, place: Rect, monitors: Sequence[Monitor]) -> bool:
+    """Whether the window system has already turned that screen's window to hang as the wall file says.
+
+    Some drivers turn a monitor without telling RandR, which then shows only in its shape.
+    """
+    if not layout.outputs or _is_rotated(place, monitors):
+        return True
+    output = layout.outputs[index]
+    width, height = output.resolution
+    return output.rotation in (90, 270) and (width - height) * (place.width - place.height) < 0
 
 
 def place_on_desktop(arrangement: Arrangement, desktop: Rect, seam: int = 0) -> list[Rect]:
@@ -56,6 +69,36 @@ def place_on_desktop(arrangement: Arrangement, desktop: Rect, seam: int = 0) -> 
     miniature, *places = _shrink_into([canvas, *screens], desktop)
     left, top = (desktop.width - miniature.width) // 2, (desktop.height - miniature.height) // 2
     return [place._replace(x=place.x + left, y=place.y + top) for place in places]
+
+
+def _is_rotated(area: Rect, monitors: Sequence[Monitor]) -> bool:
+    return any(monitor.is_rotated and overlap(monitor.area, area) for monitor in monitors)
+
+
+def _share(layout: NodeLayout, indices: list[int], area: Rect, monitors: Sequence[Monitor]) -> list[Rect]:
+    """As on the wall; or, if the screens overlap or differ from their monitors, edge to edge in the wall's rows."""
+    screens = [layout.screens[index] for index in indices]
+    if not layout.outputs:
+        return _without_gaps_if_needed(screens, area)
+    turned = _is_rotated(area, monitors)
+    outputs = [layout.outputs[index] for index in indices]
+    sizes = [output.resolution[:: -1 if turned and output.rotation % 180 else 1] for output in outputs]
+    fit_as_they_are = sizes == [screen[2:] for screen in screens]
+    if fit_as_they_are and not any(starmap(overlap, combinations(screens, 2))):
+        return _without_gaps_if_needed(screens, area)
+    rows: list[list[int]] = []
+    for index in sorted(range(len(screens)), key=lambda index: screens[index].y):
+        if not rows or screens[index].y + screens[index].height // 2 > screens[rows[-1][0]].bottom:
+            rows.append([])
+        rows[-1].append(index)
+    top = 0
+    for row in rows:
+        left = 0
+        for index in sorted(row, key=lambda index: screens[index].x):
+            screens[index] = Rect(left, top, *sizes[index])
+            left = screens[index].right
+        top = max(screens[index].bottom for index in row)
+    return screens
 
 
 def _without_gaps_if_needed(screens: list[Rect], area: Rect) -> list[Rect]:

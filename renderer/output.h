@@ -1,0 +1,34 @@
+// The output stage's interface. renderer/output_calls.py declares the same for Python. Boxes are x0, y0, x1, y1.
+#pragma once
+
+#include "renderer/host.h"
+
+// One eye's picture, drawn through a mesh. Each map is two rows, which take a point's x, y and 1.
+typedef struct {
+    GLuint picture, blend, black, pointer; // textures
+    GLuint mesh;
+    GLsizei vertices;
+    GLenum buffer;
+    GLboolean channels[4];
+    GLfloat to_window[6];  // from the mesh's x and y to clip space
+    GLfloat to_picture[6]; // from its u and v
+    GLfloat gain[3];
+    GLfloat pointer_box[4]; // in the picture, from 0 to 1
+} Pass;
+
+// As glwall_open, for GLX windows of one configuration.
+EXPORT const char *glwall_open_glx(void *x_display, const unsigned long *drawables, int count);
+EXPORT void glwall_swap_interval(int window, int refreshes);
+
+// Makes a texture, or with `texture` refills one. `pixels` are grey for one channel and RGBA for four, or NULL.
+EXPORT GLuint glwall_texture(GLuint texture, int width, int height, int channels, const void *pixels);
+// Makes triangles of a grid of x, y, u and v, and returns how many vertices they have, or -1 without memory.
+EXPORT GLsizei glwall_mesh(GLuint *mesh, int columns, int rows, const GLfloat (*grid)[4]);
+EXPORT void glwall_discard(GLuint texture, GLuint mesh);
+
+// The calls for a frame: begin each window, fill it with copies and passes, then flip them all.
+EXPORT bool glwall_begin_window(int window, int width, int height);
+// Copies a box of the view's picture to the window, or else into a texture that it first makes black.
+EXPORT void glwall_copy(GLuint texture, const View *view, const int32_t from[4], const int32_t to[4]);
+EXPORT bool glwall_draw(const Pass *pass);
+EXPORT void glwall_flip(void);
