@@ -1,6 +1,6 @@
 """Chooses a compressor for each kind of data, by trying the candidates now and then."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from glwall.protocol.codecs import Compressor, Method
@@ -23,6 +23,10 @@ CPU_SECONDS = {
     Method.ZSTD: (35e-6, 8e-9),
     Method.ZLIB: (35e-6, 30e-9),
 }
+
+SMALLEST_COMPRESSED = 128
+# These keep no statistics, so unlike data does not disturb them, and neighbouring sections can share one call.
+_JOINABLE = frozenset({Method.STORED, Method.NARROW, Method.LZ4})
 
 TRIAL_BYTES = 64 << 10
 MOST_USES_BETWEEN_TRIALS = 128
@@ -77,6 +81,39 @@ class CodecChooser:
         self._price = seconds_per_byte
         for record in self._records.values():
             record.best = record.cheapest(self._price)
+
+    def compress_sections(
+        self, body: memoryview, sections: Iterable[tuple[int, int]]
+    ) -> Iterator[tuple[int, int, Method, Bytes]]:
+        """Takes each section's kind and end. Gives the start, end, method and result of each stretch that it tries."""
+        joined_method, joined_from, start = Method.STORED, 0, 0
+        for kind, end in sections:
+            size, method = end - start, joined_method
+            if size >= SMALLEST_COMPRESSED:
+                record = self._records.get((kind, size.bit_length() // 2))
+                if record and record.best in _JOINABLE and record.uses_left > 1 and record.bytes_left > size:
+                    record.uses_left -= 1
+                    record.bytes_left -= size
+                    method = record.best
+                else:
+                    yield from self._compress_joined(body, joined_from, start, joined_method)
+                    yield start, end, *self.compress(kind, body[start:end])
+                    joined_method = method = Method.STORED
+            if method is not joined_method:
+                yield from self._compress_joined(body, joined_from, start, joined_method)
+                joined_method, joined_from = method, start
+            start = end
+        yield from self._compress_joined(body, joined_from, start, joined_method)
+
+    def _compress_joined(
+        self, body: memoryview, start: int, end: int, method: Method
+    ) -> Iterator[tuple[int, int, Method, Bytes]]:
+        if method is not Method.STORED:
+            packed = self._candidates[method].compress(body[start:end])
+            if len(packed) >= end - start:
+                for record in self._records.values():
+                    record.uses_left *= record.best is not method
+            yield start, end, method, packed
 
     def compress(self, kind: int, data: memoryview) -> tuple[Method, Bytes]:
         size = len(data)

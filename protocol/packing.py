@@ -43,7 +43,6 @@ __all__ = [
 
 IS_DIFF, IN_BLOCKS = 1, 2
 BLOCK = struct.Struct("<BII")  # method, bytes of the body, bytes that follow
-SMALLEST_COMPRESSED = 128
 MAX_PAYLOAD_BYTES = 1 + MAX_DIFF_BYTES + MAX_SECTIONS * BLOCK.size
 
 
@@ -90,15 +89,12 @@ class Packer:
 
     def _compress(self, flags: int, body: memoryview, sections: list[Section]) -> bytes:
         parts: list[Bytes] = [bytes([flags | IN_BLOCKS])]
-        start = written = 0
-        for kind, end in sections:
-            if self._chooser and end - start >= SMALLEST_COMPRESSED:
-                method, packed = self._chooser.compress(kind, body[start:end])
-                if len(packed) + 2 * BLOCK.size < end - start:
-                    parts += _stored(body[written:start])
-                    parts += BLOCK.pack(method, end - start, len(packed)), packed
-                    written = end
-            start = end
+        written = 0
+        for start, end, method, packed in self._chooser.compress_sections(body, sections) if self._chooser else ():
+            if len(packed) + 2 * BLOCK.size < end - start:
+                parts += _stored(body[written:start])
+                parts += BLOCK.pack(method, end - start, len(packed)), packed
+                written = end
         return b"".join(parts + _stored(body[written:]) if written else (bytes([flags]), body))
 
 
