@@ -21,8 +21,8 @@ CHOICES = {
 }
 # Names of the fixed interface that this version does not act on, with what it does instead.
 _NOT_YET = {"GLWALL_SPLIT": "2d"}
-_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", *_NOT_YET)
-_INTERNAL = ("GLWALL_SOCKET",)
+_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", "GLWALL_SWAP_LOCK", *_NOT_YET)
+_INTERNAL = ("GLWALL_SOCKET", "GLWALL_INPUT")
 _PREFIX = "GLWALL_"
 
 
