@@ -71,9 +71,14 @@ class Packer:
         """`allowed` holds the codecs that every receiver has."""
         candidates = {method: COMPRESSORS[method]() for method in _methods(codec, allowed)}
         self._chooser = CodecChooser(candidates) if candidates else None
-        self._encoder = None if delta is Delta.OFF else DiffEncoder(repeats_only=delta is Delta.REPEAT)
+        self._delta = delta
+        self.restart()
         self._price = LinkPrice() if codec is Codec.AUTO else None
         self.observe_link(None, 0)
+
+    def restart(self) -> None:
+        """The next payload suits a new Unpacker."""
+        self._encoder = None if self._delta is Delta.OFF else DiffEncoder(repeats_only=self._delta is Delta.REPEAT)
 
     def pack(self, chunk: Bytes, ends_frame: bool) -> bytes:
         """Every payload must reach the Unpacker, in order. No reference to `chunk` is kept."""
