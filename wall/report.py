@@ -1,71 +1,125 @@
 """A wall described as text, as data and as a drawing."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from glwall.wall.wall import Wall
-
-_DRAWING_SIDE = 1600
-_MARGIN = 16
-_LABEL_SIZES = (28, 20, 14, 10)
+from glwall.wall.outputs import Output, Point, Stereo
+from glwall.wall.wall import Node, Wall
 
 
 def as_data(wall: Wall) -> dict[str, object]:
     return {
         "canvas": wall.canvas,
-        "nodes": [
-            {
-                "name": node.name,
-                "host": node.host,
-                "port": node.port,
-                "screens": [
-                    {**screen._asdict(), "monitor": monitor}
-                    for screen, monitor in zip(node.screens, node.monitors, strict=True)
-                ],
-            }
-            for node in wall.nodes
-        ],
+        "nodes": [_node_data(node) for node in wall.nodes],
         "helpers": wall.helpers,
+        "helper_nodes": [_node_data(node) for node in wall.helper_nodes],
         "network": {"interface": wall.interface, "group": wall.group and wall.group._asdict()},
+        "bezel": wall.bezel,
+        "front": wall.front and {"corners": wall.front.corners, "size": wall.front.size},
+        "viewer": wall.viewer._asdict(),
+        "programs": {name: profile._asdict() for name, profile in wall.profiles.items()},
+        "tracking": wall.tracking and {**wall.tracking._asdict(), "allow": [*map(str, wall.tracking.allow)]},
+        "files": [*map(str, wall.files)],
+    }
+
+
+def _node_data(node: Node) -> dict[str, object]:
+    return {
+        **{key: getattr(node, key) for key in ("name", "host", "port", "takes_input", "helps", "group", "device")},
+        "ssh": node.ssh._asdict(),
+        "screens": [
+            {
+                **node.screens[index]._asdict(),
+                "monitor": node.monitors[index],
+                **{key: getattr(output, key) for key in ("name", "resolution", "rotation", "gain", "stereo")},
+                "corners": node.corners[index] if node.corners else None,
+                "front": output.facet and output.facet.is_front,
+                "warped": output.warp is not None,
+                "blended": output.blend is not None,
+            }
+            for index, output in enumerate(node.outputs)
+        ],
     }
 
 
 def as_text(wall: Wall) -> str:
-    screens = [screen for node in wall.nodes for screen in node.screens]
+    pixels = [width * height for node in wall.nodes for width, height in (o.resolution for o in node.outputs)]
     lines = [
-        f"{wall.path}: {_count(len(wall.nodes), 'node')}, {_count(len(screens), 'screen')}, "
-        f"canvas {wall.canvas[0]} x {wall.canvas[1]}, {sum(s.area for s in screens) / 1e6:.1f} megapixels shown"
+        f"{wall.path}: {_count(len(wall.nodes), 'node')}, {_count(len(pixels), 'screen')}, "
+        f"canvas {wall.canvas[0]} x {wall.canvas[1]}, {sum(pixels) / 1e6:.1f} megapixels shown"
     ]
-    for node in wall.nodes:
-        lines.append(f"{node.name} at {node.host}:{node.port}")
-        for number, (screen, monitor) in enumerate(zip(node.screens, node.monitors, strict=True), 1):
-            on_monitor = "" if monitor is None else f", monitor {monitor}"
-            lines.append(f"  screen {number}: {screen.width} x {screen.height} at {screen.x}, {screen.y}{on_monitor}")
-    return "\n".join(lines)
+    for node in wall.all_nodes:
+        lines.append(", ".join(_about_node(node)))
+        lines += ["  " + ", ".join(_about_screen(node, index)) for index in range(len(node.outputs))]
+    return "\n".join([*lines, *_about_wall(wall)])
+
+
+def _about_node(node: Node) -> Iterator[str]:
+    yield f"{node.name} at {node.host}:{node.port}"
+    if node.helps:
+        yield f"helps {node.helps}"
+    if node.group:
+        yield f"group {node.group}"
+    if node.device is not None:
+        yield f"device {node.device}"
+    if node.takes_input:
+        yield "takes input"
+    if node.ssh.destination != node.host or node.ssh.port:
+        yield f"ssh {node.ssh.destination}" + (f" port {node.ssh.port}" if node.ssh.port else "")
+
+
+def _about_screen(node: Node, index: int) -> Iterator[str]:
+    rect, monitor, output = node.screens[index], node.monitors[index], node.outputs[index]
+    name = "" if output.name in (node.name, f"{node.name}.{index + 1}") else f" ({output.name})"
+    yield f"screen {index + 1}{name}: {rect.width} x {rect.height} at {rect.x}, {rect.y}"
+    if monitor is not None:
+        yield f"monitor {monitor}"
+    if sorted(output.resolution) != sorted(rect[2:]):
+        yield f"scaled to {output.resolution[0]} x {output.resolution[1]}"
+    if node.corners:
+        yield "corners " + " ".join(map(_triple, node.corners[index]))
+    yield from features(output)
+
+
+def features(output: Output) -> Iterator[str]:
+    if output.facet and output.facet.is_front:
+        yield "front"
+    if output.rotation:
+        yield f"turned {output.rotation}"
+    if output.gain != (1, 1, 1):
+        yield f"gain {_triple(output.gain)}"
+    if output.stereo is not Stereo.MONO:
+        yield f"stereo {output.stereo}"
+    if output.warp:
+        yield "warped"
+    if output.blend:
+        yield "blended"
+
+
+def _about_wall(wall: Wall) -> Iterator[str]:
+    if wall.bezel and any(wall.bezel):
+        yield f"bezels: {wall.bezel[0]} pixels between columns, {wall.bezel[1]} between rows"
+    if wall.front:
+        yield f"front plane: {wall.front.size[0]} x {wall.front.size[1]}"
+    if wall.front or wall.tracking or any(o.stereo is not Stereo.MONO for node in wall.nodes for o in node.outputs):
+        position, eyes, focus = wall.viewer
+        yield f"viewer: at {_triple(position)}, eyes {eyes:g} m apart, focus at {focus:.4g} m"
+    if tracking := wall.tracking:
+        senders = ", ".join(str(network).removesuffix("/32") for network in tracking.allow)
+        yield f"tracking: {tracking.protocol} on {tracking.listen}:{tracking.port}, from {senders}"
+    for name, profile in wall.profiles.items():
+        yield f"program {name}: " + ", ".join(f"{key} {value}" for key, value in profile._asdict().items() if value)
 
 
 def draw(wall: Wall, path: Path) -> None:
-    """Saves a PNG of the canvas, with a colour for each node and a label on each screen that has room for one."""
-    from PIL import Image, ImageDraw, ImageFont
+    """Saves a PNG of a flat wall's canvas, or of a room."""
+    from glwall.wall.drawing import draw_flat, draw_room  # Pillow is slow to load
 
-    scale = _DRAWING_SIDE / max(wall.canvas)
-    width, height = (round(side * scale) + 2 * _MARGIN for side in wall.canvas)
-    image = Image.new("RGB", (width, height), "white")
-    pen = ImageDraw.Draw(image)
-    pen.rectangle((_MARGIN, _MARGIN, width - _MARGIN, height - _MARGIN), fill="#222")
-    fonts = [ImageFont.load_default(size) for size in _LABEL_SIZES]
-    for index, node in enumerate(wall.nodes):
-        colour = f"hsl({(210 + index * 137) % 360}, 55%, 75%)"  # the golden angle keeps neighbours apart
-        for number, screen in enumerate(node.screens, 1):
-            left, top, right, bottom = (_MARGIN + v * scale for v in (screen.x, screen.y, screen.right, screen.bottom))
-            pen.rectangle((left, top, right, bottom), fill=colour, outline="black")
-            label = f"{node.name}\nscreen {number}\n{screen.width} x {screen.height}"
-            for font in fonts:
-                _, _, label_width, label_height = pen.multiline_textbbox((0, 0), label, font)
-                if label_width < right - left and label_height < bottom - top:
-                    middle = ((left + right) / 2, (top + bottom) / 2)
-                    pen.multiline_text(middle, label, "black", font, anchor="mm", align="center")
-                    break
-    image.save(path, "PNG")
+    (draw_room if wall.front else draw_flat)(wall).save(path, "PNG")
+
+
+def _triple(parts: Point) -> str:
+    return "[" + ", ".join(f"{round(part, 4) + 0.0:g}" for part in parts) + "]"
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,0 +1,96 @@
+"""A new wall file, with comments, for a grid of like monitors."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import tomlkit
+
+from glwall.wall.geometry import MAX_SCREENS, Size
+from glwall.wall.model import MAX_NAME_LENGTH, MAX_NODES
+from glwall.wall.problems import WallError
+from glwall.wall.reading import parse_tables
+from glwall.wall.wall import Wall, build_wall
+
+_MILLIMETRES_PER_INCH = 25.4
+
+
+@dataclass(frozen=True)
+class Plan:
+    columns: int
+    rows: int
+    resolution: Size
+    hosts: Sequence[str] = ()  # none: a node for each column, all on this machine
+    size_mm: tuple[float, float] | None = None
+    diagonal_inches: float | None = None
+    bezel_mm: Sequence[float] = ()  # one width, or left, right, top and bottom
+    bezel: Size | None = None
+    portrait: bool = False
+
+
+def write_wall(path: Path, plan: Plan, default_port: int) -> Wall:
+    """Raises WallError, and then has written nothing."""
+    screens = plan.columns * plan.rows
+    if screens > MAX_SCREENS:
+        raise WallError(path, [f"the wall would have {screens} screens; the limit is {MAX_SCREENS}"])
+    if len(plan.hosts) > min(screens, MAX_NODES):
+        raise WallError(path, [f"{len(plan.hosts)} hosts are too many for {screens} screens"])
+    data = "\n".join([*_grid(plan), *_nodes(plan, default_port), ""]).encode(errors="backslashreplace")
+    wall = build_wall(path, parse_tables(path, data), default_port=default_port)
+    try:
+        with path.open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise WallError(path, ["the file exists; remove it, or choose another name"]) from None
+    except OSError as error:
+        raise WallError(path, [f"cannot write the wall file: {error.strerror}"]) from None
+    return wall
+
+
+def _entry(key: str, value: object, comment: str = "") -> str:
+    if isinstance(value, dict):
+        text = "{ " + ", ".join(f"{name} = {part}" for name, part in value.items()) + " }"
+    else:
+        text = tomlkit.item(value).as_string()
+    return f"{f'{key} = {text}':<31} # {comment}" if comment else f"{key} = {text}"
+
+
+def _grid(plan: Plan) -> list[str]:
+    lines = [
+        "# A wall for glwall. After a change, `glwall check FILE --picture layout.png` checks it and draws it.",
+        "",
+        "[grid]",
+        _entry("columns", plan.columns),
+        _entry("rows", plan.rows),
+        _entry("resolution", list(plan.resolution), "of one monitor, unturned"),
+    ]
+    if plan.portrait:
+        lines.append(_entry("rotation", 90, "turned clockwise; 270 is anticlockwise"))
+    size = list(plan.size_mm or ())
+    if plan.diagonal_inches:
+        pitch = plan.diagonal_inches * _MILLIMETRES_PER_INCH / math.hypot(*plan.resolution)
+        size = [round(side * pitch, 1) for side in plan.resolution]
+    if size:
+        lines.append(_entry("size_mm", size, "the picture's width and height"))
+    if plan.bezel or not size:
+        return [*lines, _entry("bezel", list(plan.bezel or (0, 0)), "pixels hidden between columns, and between rows")]
+    widths = plan.bezel_mm or [0.0]
+    bezel = widths[0] if len(widths) == 1 else dict(zip(("left", "right", "top", "bottom"), widths, strict=True))
+    return [*lines, _entry("bezel_mm", bezel, "from the picture to the frame's edge; `glwall calibrate` adjusts it")]
+
+
+def _nodes(plan: Plan, default_port: int) -> list[str]:
+    """Hosts take equal runs of cells, column by column."""
+    hosts = plan.hosts or [f"127.0.0.1:{default_port + column}" for column in range(plan.columns)]
+    names = [host.partition(":")[0].partition(".")[0] for host in hosts]
+    if len(set(names)) < len(names) or not all(
+        n[:1].isalpha() and n.isprintable() and len(n) < MAX_NAME_LENGTH for n in names
+    ):
+        names = [f"node{number + 1}" for number in range(len(hosts))]
+    cells = [[column, row] for column in range(plan.columns) for row in range(plan.rows)]
+    lines = ["", "# Cells are [column, row] from the top left. A node's cells take its monitors in turn."]
+    for index, (name, host) in enumerate(zip(names, hosts, strict=True)):
+        own = cells[index * len(cells) // len(hosts) : (index + 1) * len(cells) // len(hosts)]
+        lines += ["[[node]]", _entry("name", name), _entry("address", host), _entry("cells", own), ""]
+    return [*lines, "# For `glwall up`:", "# [ssh]", '# user = "wall"', '# display = ":0"']
