@@ -106,6 +106,10 @@ bool read_residuals(Layout layout, unsigned predictor, uint32_t *array, const ui
 void split_planes(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width);
 void join_planes(uint8_t *restrict items, const uint8_t *restrict planes, size_t bytes, unsigned width);
 
+// narrow.c
+EXPORT uint32_t glwall_narrow(const uint8_t *in, uint32_t size, uint8_t *out);
+EXPORT bool glwall_widen(const uint8_t *in, uint32_t stored, uint8_t *out, uint32_t size);
+
 // The compiler maps these to SSE2 or NEON.
 typedef uint32_t Words4 __attribute__((vector_size(16), aligned(1)));
 typedef uint64_t Longs2 __attribute__((vector_size(16), aligned(1)));

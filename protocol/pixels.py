@@ -1,0 +1,124 @@
+"""Rectangles of pixels on their way between renderers: packed without loss, and composited as they are unpacked."""
+
+import ctypes
+from enum import IntEnum
+from functools import cache
+from struct import Struct
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glwall.protocol.codecs import StreamError
+from glwall.protocol.delta_library import Bytes, address, library
+
+FAR = 0xFFFFFFFF
+MAX_SIDE = 1 << 15
+
+_HEADER = Struct("<IIIIB")  # a box, and whether depth follows
+
+Layer = NDArray[np.uint32]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Merge(IntEnum):
+    """What becomes of a pixel that arrives. The order is that of pixel_codec.c."""
+
+    COPY = 0
+    NEARER = 1
+    NEARER_OR_EQUAL = 2  # but never at the far plane, where nothing was drawn
+    OVER = 3  # colours are premultiplied by their alpha
+    UNDER = 4
+
+
+class Patch(NamedTuple):
+    """RGBA bytes and perhaps depth, indexed by row and column. Both ends must count rows from the same edge."""
+
+    x: int
+    y: int
+    colour: Layer
+    depth: Layer | None = None
+
+    @classmethod
+    def blank(cls, box: Box, with_depth: bool = False) -> Self:
+        """Transparent, and at the far plane."""
+        shape = box.height, box.width
+        return cls(box.x, box.y, np.zeros(shape, np.uint32), np.full(shape, FAR, np.uint32) if with_depth else None)
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x, self.y, self.colour.shape[1], self.colour.shape[0])
+
+    def part(self, box: Box) -> "Patch":
+        """Shares this one's memory."""
+        left, first = box.x - self.x, box.y - self.y
+        if min(left, first) < 0 or left + box.width > self.box.width or first + box.height > self.box.height:
+            raise StreamError(f"pixels at {tuple(box)} lie outside {tuple(self.box)}")
+        area = np.s_[first : first + box.height, left : left + box.width]
+        return Patch(box.x, box.y, self.colour[area], None if self.depth is None else self.depth[area])
+
+
+class _Pixels(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_void_p) for name in ("colour", "depth")),
+        *((name, ctypes.c_uint32) for name in ("width", "height", "stride")),
+    )
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    native, pixels, pointer, flag = library(), ctypes.POINTER(_Pixels), ctypes.c_void_p, ctypes.c_bool
+    native.glwall_pack_pixels.argtypes = [pixels, flag, pointer]
+    native.glwall_pack_pixels.restype = ctypes.c_size_t
+    native.glwall_merge_pixels.argtypes = [pointer, ctypes.c_size_t, flag, ctypes.c_uint, pixels]
+    native.glwall_merge_pixels.restype = flag
+    return native
+
+
+def _describe(patch: Patch) -> _Pixels:
+    colour, depth = patch.colour, patch.depth
+    height, width = colour.shape
+    for layer in (colour, colour if depth is None else depth):
+        is_in_rows = (width == 1 or layer.strides[1] == 4) and (height == 1 or 4 * width <= layer.strides[0])
+        is_alike = layer.shape == colour.shape and (height == 1 or layer.strides[0] == colour.strides[0])
+        if layer.dtype != np.uint32 or not (is_in_rows and is_alike) or max(width, height) > MAX_SIDE:
+            raise ValueError(f"layers are rows of uint32, alike in shape and stride, and at most {MAX_SIDE} a side")
+    stride = colour.strides[0] // 4 if height > 1 else width
+    return _Pixels(colour.ctypes.data, None if depth is None else depth.ctypes.data, width, height, stride)
+
+
+def pack(patch: Patch, *, trims: bool = True) -> memoryview:
+    """With `trims`, only the region of interest costs anything: what differs from the first pixel, band by band."""
+    box, layers = patch.box, 1 if patch.depth is None else 2
+    room = np.empty(_HEADER.size + 4 + box.height * (64 + layers * (box.width * 17 + 3) // 4), np.uint8)
+    _HEADER.pack_into(room.data, 0, *box, layers == 2)
+    size = 0
+    if patch.colour.size:
+        size = _library().glwall_pack_pixels(_describe(patch), trims, room.ctypes.data + _HEADER.size)
+        if not size:
+            raise MemoryError("no memory to pack pixels")
+    return room[: _HEADER.size + size].data
+
+
+def box_of(packed: Bytes) -> Box:
+    if len(packed) < _HEADER.size:
+        raise StreamError("packed pixels are cut short")
+    return Box(*_HEADER.unpack_from(packed)[:4])
+
+
+def merge(packed: Bytes, target: Patch, how: Merge = Merge.COPY) -> None:
+    """The pixels must lie within `target`, so a sender cannot make its receiver allocate. Raises StreamError."""
+    part, body = target.part(box_of(packed)), memoryview(packed)[_HEADER.size :]
+    has_depth = bool(_HEADER.unpack_from(packed)[4])
+    if not part.colour.flags.writeable:
+        raise ValueError("the target is read-only")
+    if part.colour.size and not _library().glwall_merge_pixels(
+        address(body), len(body), has_depth, how, _describe(part)
+    ):
+        raise StreamError("packed pixels are corrupt, or lack the depth to be merged by")

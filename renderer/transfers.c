@@ -1,0 +1,143 @@
+// Moves pixels out of and into a view's buffers, for renderers that share a picture. transfers.py calls it.
+#include "renderer/replay.h"
+
+typedef struct {
+    GLuint buffer;
+    size_t bytes;
+    bool is_mapped;
+} Readback;
+
+// In the root context: the depth attachment is taken off again, as nothing else there expects one.
+static void attach_depth(GLenum target, GLenum format, GLuint name)
+{
+    attach_image(target, format, NAMES_RENDERBUFFER, 0, name);
+}
+
+static void read_from_surface(const Surface *surface, Box box, GLenum depth)
+{
+    root_attach(GL_READ_FRAMEBUFFER, surface->back);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, surface->depth);
+    if (!surface->format.samples) return;
+    const int *size = surface->target.size;
+    GLuint colour_copy = spare_renderbuffer(colour_format(&surface->format), size[0], size[1]);
+    GLuint depth_copy = depth ? spare_renderbuffer(depth, size[0], size[1]) : 0;
+    root_attach(GL_DRAW_FRAMEBUFFER, colour_copy);
+    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, depth_copy);
+    gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1,
+                       GL_COLOR_BUFFER_BIT | (depth ? GL_DEPTH_BUFFER_BIT : 0), GL_NEAREST);
+    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
+    root_attach(GL_READ_FRAMEBUFFER, colour_copy);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, depth_copy);
+}
+
+static void bind_unmapped(Readback *readback)
+{
+    if (!readback->buffer) gl.GenBuffers(1, &readback->buffer);
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, readback->buffer);
+    if (readback->is_mapped) gl.UnmapBuffer(GL_PIXEL_PACK_BUFFER);
+    readback->is_mapped = false;
+}
+
+static Surface *surface_of(Replayer *source, Box box, bool with_depth)
+{
+    replayer = source, context = source->current;
+    Surface *surface = context->surface;
+    bool holds = surface && box.x1 <= surface->target.size[0] && box.y1 <= surface->target.size[1];
+    return holds && (!with_depth || surface->format.depth_bits) ? surface : NULL;
+}
+
+// Starts copying a box into the read-back's buffer, and returns without waiting for the GPU. It reads the window that
+// `source` is drawing, or with no source the view's last picture. Returns false if that lacks the box or the depth.
+EXPORT bool glwall_begin_read(Readback *readback, const View *view, Replayer *source, const Box *box, bool with_depth)
+{
+    const Surface *surface = source ? surface_of(source, *box, with_depth) : NULL;
+    if (source ? !surface : with_depth || box->x1 > view->picture.width || box->y1 > view->picture.height) return false;
+    GLenum depth = with_depth ? depth_format(&surface->format) : 0;
+    GLsizei width = box->x1 - box->x0, height = box->y1 - box->y0;
+    size_t layer = (size_t)4 * width * height, bytes = layer << with_depth;
+    enter_root();
+    if (surface) read_from_surface(surface, *box, depth);
+    else root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
+    bind_unmapped(readback);
+    if (bytes > readback->bytes) gl.BufferData(GL_PIXEL_PACK_BUFFER, readback->bytes = bytes, NULL, GL_STREAM_READ);
+    gl.ReadPixels(box->x0, box->y0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    if (depth) gl.ReadPixels(box->x0, box->y0, width, height, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, (void *)layer);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, 0);
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    gl.Flush();
+    if (source) leave_root();
+    return true;
+}
+
+// Waits for the copy. The memory lasts until the read-back is used again or freed. Leaves the root context current.
+EXPORT const void *glwall_finish_read(Readback *readback)
+{
+    enter_root();
+    bind_unmapped(readback);
+    const void *pixels = gl.MapBuffer(GL_PIXEL_PACK_BUFFER, GL_READ_ONLY);
+    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    readback->is_mapped = pixels;
+    return pixels;
+}
+
+EXPORT void glwall_free_readback(Readback *readback)
+{
+    enter_root();
+    gl.DeleteBuffers(1, &readback->buffer);
+    *readback = (Readback){0};
+}
+
+// Through a texture and a blit: many drivers draw glDrawPixels with a shader, or on the CPU.
+static void upload(const Box *box, GLenum internal_format, GLenum format, GLenum type, const void *pixels)
+{
+    GLsizei width = box->x1 - box->x0, height = box->y1 - box->y0;
+    GLuint texture, bound = get_integer(GL_TEXTURE_BINDING_2D);
+    gl.GenTextures(1, &texture);
+    gl.BindTexture(GL_TEXTURE_2D, texture);
+    gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl.TexImage2D(GL_TEXTURE_2D, 0, internal_format, width, height, 0, format, type, pixels);
+    root_attach(GL_READ_FRAMEBUFFER, 0);
+    attach_image(GL_READ_FRAMEBUFFER, internal_format, NAMES_TEXTURE, GL_TEXTURE_2D, texture);
+    gl.BlitFramebuffer(0, 0, width, height, box->x0, box->y0, box->x1, box->y1,
+                       buffers_of(internal_format) & ~GL_STENCIL_BUFFER_BIT, GL_NEAREST);
+    attach_image(GL_READ_FRAMEBUFFER, internal_format, NAMES_TEXTURE, GL_TEXTURE_2D, 0);
+    gl.BindTexture(GL_TEXTURE_2D, bound);
+    gl.DeleteTextures(1, &texture);
+}
+
+// Puts pixels in the window that `target` is drawing. Returns false if that lacks the box or the depth, or has samples.
+EXPORT bool glwall_write_surface(Replayer *target, const Box *box, const void *rgba, const void *depths)
+{
+    const Surface *surface = surface_of(target, *box, depths);
+    if (!surface || surface->format.samples) return false;
+    enter_root();
+    root_attach(GL_DRAW_FRAMEBUFFER, surface->back);
+    upload(box, surface->format.srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    if (depths) {
+        GLenum depth = depth_format(&surface->format);
+        attach_depth(GL_DRAW_FRAMEBUFFER, depth, surface->depth);
+        if (surface->format.stencil_bits) upload(box, depth, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, depths);
+        else upload(box, depth, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, depths);
+        attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
+    }
+    leave_root();
+    return true;
+}
+
+// Gives a view that replays nothing a picture of `size`, which stands for a program's window of `window`.
+EXPORT void glwall_shape_picture(View *view, const int32_t window[2], const int32_t size[2])
+{
+    enter_root();
+    resize_spare(&view->picture, GL_RGBA8, size[0], size[1]);
+    view->shown = (DrawableFormat){.width = window[0], .height = window[1]};
+}
+
+// Puts pixels in the view's last picture. Returns false if that lacks the box.
+EXPORT bool glwall_write_picture(View *view, const Box *box, const void *rgba)
+{
+    if (box->x1 > view->picture.width || box->y1 > view->picture.height) return false;
+    enter_root();
+    root_attach(GL_DRAW_FRAMEBUFFER, view->picture.name);
+    upload(box, view->picture.format == GL_SRGB8_ALPHA8 ? GL_SRGB8_ALPHA8 : GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    return true;
+}
