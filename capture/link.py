@@ -13,13 +13,15 @@ from glwall.protocol.capabilities import Capabilities
 from glwall.wall.geometry import Size
 
 RING_SLOTS = 3
+REQUEST_PAGE_BYTES = 4096
 MAX_CHUNK_BYTES = 2 << 20
 MAX_SETTINGS_BYTES = 1 << 16
 MAX_NOTICE_TEXT = 512
-NOTICE_CHUNK, NOTICE_FRAME, NOTICE_WINDOW_GONE, NOTICE_UNSUPPORTED, NOTICE_WARNING = range(1, 6)
+NOTICE_CHUNK, NOTICE_FRAME, NOTICE_WINDOW_GONE, NOTICE_UNSUPPORTED, NOTICE_WARNING, NOTICE_RESTART = range(1, 7)
 
 # kind, bytes, raw_bytes, calls, window, width, height, visible
 NOTICE = struct.Struct("<IIQIIIII4x")
+X_WINDOW = struct.Struct("<36xI")  # the last field of the same
 
 _PEER_CREDENTIALS = struct.Struct("iII")
 _NO_SIGNAL = int(socket.MSG_NOSIGNAL)
@@ -37,11 +39,12 @@ def encode_settings(
     verify: bool = False,
     titles: bool = False,
     preview: bool = True,
+    stereo: bool = False,
 ) -> bytes:
     def pairs(values: Mapping[int, int]) -> str:
         return " ".join(f"{name}:{value}" for name, value in sorted(values.items()))
 
-    wishes = {"cache=1": cache, "verify=1": verify, "titles=1": titles, "preview=off": not preview}
+    wishes = {"cache=1": cache, "verify=1": verify, "titles=1": titles, "preview=off": not preview, "stereo=1": stereo}
     lines = [line for line, wanted in wishes.items() if wanted]
     if resize:
         lines.append(f"resize={resize[0]} {resize[1]}")
@@ -65,9 +68,11 @@ class Link:
         self.pid: int = _PEER_CREDENTIALS.unpack(credentials)[0]
         self._connection = connection
         self._slot = 0
+        self.stands_alone = True  # from its next chunk on
+        self._owes_snapshot = False
         ring = os.memfd_create("glwall-ring", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
         try:
-            os.ftruncate(ring, RING_SLOTS * MAX_CHUNK_BYTES)
+            os.ftruncate(ring, RING_SLOTS * MAX_CHUNK_BYTES + REQUEST_PAGE_BYTES)
             fcntl.fcntl(ring, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)  # or the program could give us SIGBUS
             self._ring = memoryview(mmap.mmap(ring, 0))
             with suppress(ConnectionError):  # already dead: `receive` will say so
@@ -97,6 +102,16 @@ class Link:
             self._connection.send(b"\0", _NO_SIGNAL)
         except (ConnectionError, BlockingIOError):
             pass  # the process is gone or not listening, but its remaining slots are still good
+
+    def ask_snapshot(self) -> None:
+        """One that is on its way serves as well."""
+        if not (self.stands_alone or self._owes_snapshot):
+            self._owes_snapshot = True
+            with self._ring[RING_SLOTS * MAX_CHUNK_BYTES :].cast("I") as requests:
+                requests[0] += 1
+
+    def note_restart(self) -> None:
+        self.stands_alone, self._owes_snapshot = True, False
 
     def close(self) -> None:
         self._connection.close()

@@ -22,7 +22,15 @@ _SECONDS_TO_DIE = 2.0
 class Program:
     """Shares the launcher's process group and open files, so a terminal treats it as if it ran alone."""
 
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str], signal_mask: Iterable[int]) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        signal_mask: Iterable[int],
+        own_children: Callable[[], Iterable[int]] = tuple,
+    ) -> None:
+        """`own_children` are processes that the launcher starts for itself while the program runs."""
+        self._own_children = own_children
         self.status: int | None = None  # as a shell gives it
         self.told_to_end = False
         self._quit_by: float | None = None
@@ -62,7 +70,8 @@ class Program:
     def family(self) -> list[int]:
         """The living processes that came from the program, parents first."""
         children = _children_by_parent()
-        members = [pid for pid in children[os.getpid()] if pid not in self._strangers]
+        strangers = {*self._strangers, *self._own_children()}
+        members = [pid for pid in children[os.getpid()] if pid not in strangers]
         for pid in members:
             members += children[pid]
         return members

@@ -3,12 +3,13 @@
 import select
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 
 from glwall.capture.link import Link, LinkError, Listener
 from glwall.capture.program import SECONDS_TO_QUIT, Program
 from glwall.capture.relay import Relay
+from glwall.capture.services import Service, hooks
 from glwall.capture.signals import ENDING, Signals
 from glwall.protocol.head import Head
 
@@ -21,6 +22,8 @@ _SECONDS_TO_FIRST_CONTEXT = 15.0
 # A wrapper may leave its program in the background and exit before that has got as far as OpenGL.
 _SECONDS_FOR_ORPHANS = 5.0
 _LONGEST_SLEEP = 0.2
+_SECONDS_TO_EXPOSE = 0.05  # without a frame, while a joiner waits for one
+_SECONDS_BETWEEN_EXPOSES = 1.0
 
 
 class Pump:
@@ -34,6 +37,7 @@ class Pump:
         head: Head,
         relay: Relay,
         report: Callable[[str], None],
+        services: Sequence[Service] = (),
     ) -> None:
         self._program = program
         self._signals = signals
@@ -49,7 +53,11 @@ class Pump:
         self._hang_up_at = inf  # when a stalled wall must stop holding up a program that was told to end
         self._leave_wall_at = inf
         self._all_but_links, self._all = select.poll(), select.poll()
-        for fd in (head.fileno(), signals.fd, listener.fd):
+        self._services = {fd: service for service in services if (fd := service.fileno()) is not None}
+        self._on_input, self._on_tick = hooks(services, Service.on_input), hooks(services, Service.on_tick)
+        self._expose_at = inf
+        self._frames_at_request = 0
+        for fd in (head.fileno(), signals.fd, listener.fd, *self._services):
             self._all_but_links.register(fd, select.POLLIN)
             self._all.register(fd, select.POLLIN)
 
@@ -61,6 +69,7 @@ class Pump:
             if must_stop:
                 self._program.ask_to_quit()
         finally:
+            self._head.stop_calling()
             self._listener.close()
             for link in self._links.values():
                 link.close()
@@ -79,11 +88,11 @@ class Pump:
 
     def _loop(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
         head, relay, links, head_fd = self._head, self._relay, self._links, self._head.fileno()
-        chores_at = 0.0
+        now = chores_at = 0.0
         while True:
             timeout = head.timeout()
             poller = self._all_but_links if self._stalled else self._all
-            events = poller.poll(1000 * max(0.0, min(timeout, _LONGEST_SLEEP)))
+            events = poller.poll(1000 * max(0.0, min(timeout, chores_at - now)))
             head_is_due = timeout <= 0 or not events
             for fd, _ in events:
                 if fd == head_fd:
@@ -102,15 +111,49 @@ class Pump:
                     chores_at = 0.0
                 elif fd == self._listener.fd:
                     self._accept()
+                elif service := self._services.get(fd):
+                    service.on_readable()
+                    head_is_due = True
             if head_is_due:
                 head.pump()
+                if self._on_input:
+                    self._hand_out_inputs()
+                if head.take_snapshot_wish():
+                    relay.wants_snapshot = True
                 if self._stalled and head.can_send():
                     self._stalled, self._hang_up_at = False, inf
-            if (now := time.monotonic()) >= chores_at:
+            now = time.monotonic()
+            if relay.wants_snapshot:
+                self._ask_snapshots(now)
+                chores_at = min(chores_at, self._expose_at)
+            if now >= chores_at:
                 chores_at = now + _LONGEST_SLEEP
                 self._do_chores(now)
                 if has_failed() or self._is_over(now):
                     return
+
+    def _hand_out_inputs(self) -> None:
+        for node, payload in self._head.take_inputs():
+            for hook in self._on_input:
+                hook(node, payload)
+
+    def _ask_snapshots(self, now: float) -> None:
+        self._relay.wants_snapshot = False
+        for link in self._links.values():
+            link.ask_snapshot()
+        self._expose_at = min(self._expose_at, now + _SECONDS_TO_EXPOSE)
+        self._frames_at_request = self._relay.frames
+
+    def _wake_idle_program(self, now: float) -> None:
+        """A program that draws on demand reaches no safe point, and gives a joiner no frame, until it is made to."""
+        relay = self._relay
+        if not self._head.lacks_frame:
+            self._expose_at = inf
+            return
+        if relay.frames == self._frames_at_request and not self._stalled:
+            relay.program_window.expose()
+            self._expose_at = now + _SECONDS_BETWEEN_EXPOSES
+        self._frames_at_request = relay.frames
 
     def _serve(self, link: Link) -> None:
         try:
@@ -153,6 +196,10 @@ class Pump:
 
     def _do_chores(self, now: float) -> None:
         self._relay.take_node_notices()
+        for hook in self._on_tick:
+            hook(now)
+        if now >= self._expose_at:
+            self._wake_idle_program(now)
         if now >= self._warn_at:
             self._warn_at = inf
             if not self._listener.accepted:

@@ -2,19 +2,23 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from glwall.capture.choice import WindowChoice
 from glwall.capture.link import (
     NOTICE,
     NOTICE_CHUNK,
     NOTICE_FRAME,
+    NOTICE_RESTART,
     NOTICE_UNSUPPORTED,
     NOTICE_WARNING,
     NOTICE_WINDOW_GONE,
+    X_WINDOW,
     Link,
     LinkError,
 )
+from glwall.capture.program_window import ProgramWindow
+from glwall.capture.services import Chunk, Service, hooks
 from glwall.capture.titles import TitleFilter
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Packer
@@ -22,9 +26,18 @@ from glwall.wall.geometry import Size
 
 
 class Relay:
-    def __init__(self, head: Head, packer: Packer, titles: TitleFilter | None, report: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        head: Head,
+        packer: Packer,
+        titles: TitleFilter | None,
+        report: Callable[[str], None],
+        services: Sequence[Service] = (),
+    ) -> None:
         self.frames = 0  # chosen for the wall, even if it has been lost
-        self.window: Size = (0, 0)  # of the last of those
+        self.program_window = ProgramWindow()  # of the last of those
+        self.is_wall_current = True  # the last of those was sent
+        self.wants_snapshot = False  # for the pump to take
         self.frames_sent = 0
         self._head = head
         self._packer = packer
@@ -35,6 +48,15 @@ class Relay:
         self._first_frame_at = self._last_frame_at = 0.0
         self._unsupported: Counter[str] = Counter()
         self._warnings: set[str] = set()
+        self._on_chunk, self._on_notice = hooks(services, Service.on_chunk), hooks(services, Service.on_notice)
+        self._on_frame, self._on_end = hooks(services, Service.on_frame), hooks(services, Service.on_source_end)
+
+    @property
+    def window(self) -> Size:
+        return self.program_window.size
+
+    def ask_snapshot(self) -> None:
+        self.wants_snapshot = True
 
     def forward(self, link: Link, packet: bytes) -> None:
         """Handles one notice. This runs for every frame, so it does little and calls less."""
@@ -51,10 +73,17 @@ class Relay:
                 show = False
             else:
                 show = ends_frame and self._choice.shows(link.number, window, width, height, visible != 0, now)
-            if head.live_nodes:
+            stands_alone, link.stands_alone = link.stands_alone, False
+            for hook in self._on_notice:
+                hook(link.number, packet, chunk, show)
+            for hook in self._on_chunk:
+                hook(Chunk(link.number, chunk, ends_frame, show, stands_alone, (width, height), now, calls, raw_bytes))
+            if is_sent := bool(head.live_nodes):
+                if stands_alone:
+                    self._packer.restart()
                 payload = self._packer.pack(chunk, ends_frame)
                 link.free()
-                head.send(link.number, payload, show)
+                head.send(link.number, payload, show, stands_alone, not ends_frame)
                 self._calls += calls
                 self._raw_bytes += raw_bytes
                 if show:
@@ -66,7 +95,13 @@ class Relay:
                 link.free()
             if show:
                 self.frames += 1
-                self.window = (width, height)
+                self.is_wall_current = is_sent
+                self.program_window.size, (self.program_window.id,) = (width, height), X_WINDOW.unpack_from(packet)
+                for hook in self._on_frame:
+                    hook()
+            return
+        if kind == NOTICE_RESTART:
+            link.note_restart()
         elif kind == NOTICE_WINDOW_GONE:
             self._choice.window_gone(link.number, window)
         elif kind == NOTICE_UNSUPPORTED:
@@ -77,17 +112,21 @@ class Relay:
                 self._report(f"warning: {warning}")
         else:
             raise LinkError(f"it sent a notice of unknown kind {kind}")
+        for hook in self._on_notice:
+            hook(link.number, packet, b"", False)
 
     def end_source(self, link: Link) -> None:
         self._choice.source_gone(link.number)
         self._head.end_source(link.number)
+        for hook in self._on_end:
+            hook(link.number)
 
     def take_node_notices(self) -> None:
         for text in self._head.take_notices():
             self._count_unsupported(text, 1)
 
     def stats(self) -> dict[str, object]:
-        seconds = self._last_frame_at - self._first_frame_at
+        seconds, figures = self._last_frame_at - self._first_frame_at, self._head.figures()
         return {
             "frames": self.frames_sent,
             "calls": self._calls,
@@ -98,6 +137,7 @@ class Relay:
             "unsupported": dict(sorted(self._unsupported.items())),
             "seconds": round(seconds, 6),
             "fps": round((self.frames_sent - 1) / seconds, 2) if seconds else 0.0,
+            **{name: figures[name] for name in ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")},
         }
 
     def _count_unsupported(self, name: str, uses: int) -> None:

@@ -1,8 +1,8 @@
 """One run of a program on a wall: connect, start, pump, gather."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from glwall.capture.preload import SHIM, preloading, private_folder
 from glwall.capture.program import Program
 from glwall.capture.pump import NO_GL_CAUSES, Pump
 from glwall.capture.relay import Relay
+from glwall.capture.services import Service, Showing
 from glwall.capture.signals import Signals
 from glwall.capture.titles import TitleFilter
 from glwall.capture.verification import FAILED_STATUS, Verification
@@ -20,6 +21,7 @@ from glwall.capture.x11 import choosing_x11
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Delta, Packer
 from glwall.wall.geometry import Fit, NodeLayout
+from glwall.wall.outputs import Stereo
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Show:
     screenshot: Path | None = None
     stats: Path | None = None
     shim: Path = SHIM
+    services: Sequence[Service] = ()
+    own_children: Callable[[], Iterable[int]] = tuple  # processes of the launcher's that are not the program's
+    record: Path | None = None
+    plays: str | None = None  # a recording's name; `command` is then its player, which speaks capture/link.h itself
 
     @property
     def _layout(self) -> NodeLayout:
@@ -43,10 +49,12 @@ class Show:
 
     def check(self, *, opens_windows_here: bool) -> None:
         """Raises now what would otherwise fail after the wait for the nodes, or after the whole show."""
-        for path in filter(None, (self.screenshot, self.stats)):
-            check_writable(path)
-        if self.screenshot and self.stats and self.screenshot.resolve() == self.stats.resolve():
-            raise LaunchError(f"--screenshot and --stats cannot both write {self.stats}")
+        writers: dict[Path, str] = {}
+        for option, path in (("--screenshot", self.screenshot), ("--stats", self.stats), ("--record", self.record)):
+            if path is not None:
+                check_writable(path)
+                if (other := writers.setdefault(path.resolve(), option)) != option:
+                    raise LaunchError(f"{other} and {option} cannot both write {path}")
         if self.screenshot and self._layout.canvas:
             check_screenshot_size(self._layout.canvas)
         Packer(Delta.OFF, self.codec)
@@ -56,27 +64,28 @@ class Show:
                 advice = "on a Wayland desktop, turn XWayland on"
             if opens_windows_here:
                 raise LaunchError(f"DISPLAY is not set, so the local wall cannot open its windows; {advice}")
-            self.report(f"DISPLAY is not set, and the program needs an X display on this machine; {advice}")
+            if self.plays is None:
+                self.report(f"DISPLAY is not set, and the program needs an X display on this machine; {advice}")
 
     def run(self, head: Head) -> int:
         """Returns the status to exit with."""
         packer = Packer(self.delta, self.codec, allowed=[codec for codec in Codec if codec in head.codecs])
-        settings = encode_settings(
-            head.capabilities,
-            cache=self.delta is Delta.FULL,
-            resize=self._layout.canvas if self._layout.fit is Fit.NATIVE else None,
-            verify=self.verify,
-            titles=self.title is not None,
-            preview=self.preview,
-        )
-        verification = Verification(head, self.layouts, self.report)
+        head.require_codecs([Codec.LZ4, Codec.ZSTD] if self.codec is Codec.AUTO else [self.codec])
+        layouts, services = dict(self.layouts), [*self.services, *self._recording()]
+        verification = Verification(head, layouts, self.report)
         titles = None if self.title is None else TitleFilter(self.title, self.report)
-        relay = Relay(head, packer, titles, self.report)
+        relay = Relay(head, packer, titles, self.report, services)
+        failures: list[LaunchError] = []
         with closing(Signals()) as signals, private_folder() as folder:
-            with closing(Listener(folder / "socket", settings)) as listener:
-                environment = preloading(choosing_x11(os.environ), folder / "socket", self.shim)
-                program = Program(self.command, environment, signals.original_mask)
-                pump = Pump(program, signals, listener, head, relay, self.report)
+            with closing(Listener(folder / "socket", self._settings(head))) as listener, ExitStack() as started:
+                started.callback(relay.program_window.close)
+                environment = self._environment(folder / "socket")
+                for service in services:
+                    service.start(Showing(head, relay.program_window, relay.ask_snapshot, self.report, layouts))
+                    started.callback(self._close, service, failures)
+                    environment |= service.environment()
+                program = Program(self.command, environment, signals.original_mask, self.own_children)
+                pump = Pump(program, signals, listener, head, relay, self.report, services)
                 pump.run(self.frames, lambda: self.verify and verification.has_failed())
             head.drain(pump.out_of_patience)
             relay.take_node_notices()
@@ -85,22 +94,54 @@ class Show:
                 status = FAILED_STATUS
             else:
                 status = self._status(program, relay)
-                if not (relay.frames or head.verdicts.comparisons or no_title_matched):
+                if not (relay.frames or head.verdicts.comparisons or no_title_matched or self.plays):
                     self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
             try:
                 if self.stats:
-                    save_stats(self.stats, relay.stats())
+                    save_stats(
+                        self.stats, relay.stats() | {k: v for service in services for k, v in service.stats().items()}
+                    )
                 if self.screenshot:
-                    self._save_screenshot(self.screenshot, head, relay, pump)
+                    self._save_screenshot(self.screenshot, head, relay, pump, layouts)
             except LaunchError as error:
                 self.report(str(error))
                 return status or error.status
-            return status
+            return status or (failures[0].status if failures else 0)
+
+    def _recording(self) -> list[Service]:
+        if self.record is None:
+            return []
+        from glwall.capture.recording_service import RecordingService
+
+        return [RecordingService(self.record, self.command)]
+
+    def _settings(self, head: Head) -> bytes:
+        return encode_settings(
+            head.capabilities,
+            cache=self.delta is Delta.FULL,
+            resize=self._layout.native_size if self._layout.fit is Fit.NATIVE else None,
+            verify=self.verify,
+            titles=self.title is not None or self.record is not None,
+            preview=self.preview,
+            stereo=any(output.stereo is not Stereo.MONO for node in self.layouts.values() for output in node.outputs),
+        )
+
+    def _environment(self, socket: Path) -> dict[str, str]:
+        if self.plays is not None:
+            return {**os.environ, "GLWALL_SOCKET": str(socket)}
+        return preloading(choosing_x11(os.environ), socket, self.shim)
+
+    def _close(self, service: Service, failures: list[LaunchError]) -> None:
+        try:
+            service.close()
+        except LaunchError as error:
+            self.report(str(error))
+            failures.append(error)
 
     def _status(self, program: Program, relay: Relay) -> int:
         if relay.frames != self.frames:
             return program.status or 0
-        if relay.frames_sent == self.frames:
+        if relay.is_wall_current:
             return 0
         self.report(f"the wall was lost after {relay.frames_sent} of {self.frames} frames")
         return 1
@@ -111,14 +152,16 @@ class Show:
         elif not interrupted:
             self.report(f"{self.command[0]} never drew a frame, so the wall showed nothing; {NO_GL_CAUSES}")
 
-    def _save_screenshot(self, path: Path, head: Head, relay: Relay, pump: Pump) -> None:
+    def _save_screenshot(
+        self, path: Path, head: Head, relay: Relay, pump: Pump, layouts: Mapping[str, NodeLayout]
+    ) -> None:
         if not relay.frames:
             self.report(f"no screenshot is saved to {path}, because there was no frame")
             return
         pictures = head.pictures(pump.out_of_patience)
         if not any(pictures.values()):
             raise LaunchError(f"no screenshot is saved to {path}, because no node gave its picture")
-        canvas = self._layout.arrange(relay.window).canvas
+        canvas = next(iter(layouts.values())).arrange(relay.window).canvas
         save_screenshot(path, canvas, (picture for screens in pictures.values() for picture in screens))
-        if missing := [name for name in self.layouts if not pictures.get(name)]:
+        if missing := [name for name in layouts if not pictures.get(name)]:
             raise LaunchError(f"{path} is incomplete: it is black where the screens of {', '.join(missing)} are")

@@ -22,12 +22,12 @@ class Verification:
         self._report = report
 
     def has_failed(self) -> bool:
-        return bool(self._head.verdicts.findings) or len(self._head.live_nodes) < len(self._nodes)
+        return bool(self._head.verdicts.findings) or bool(self._head.lost_nodes)
 
     def conclude(self, abandoned_processes: int) -> bool:
         """Says what there is to say once the wall is drained, and tells whether the show passed."""
         head = self._head
-        gaps = [f"node {name} was lost" for name in self._nodes if name not in head.live_nodes]
+        gaps = [f"node {name} was lost" for name in head.lost_nodes]
         if abandoned_processes:
             gaps.append("a process went on without the wall")
         if not head.is_drained:
@@ -42,7 +42,11 @@ class Verification:
 
     def _report_mismatch(self, findings: Mapping[str, Finding]) -> None:
         earliest = min(finding.message for finding in findings.values())
-        node, *others = (name for name in self._nodes if name in findings and findings[name].message == earliest)
+        node, *others = (
+            name
+            for name in dict.fromkeys([*self._nodes, *findings])
+            if name in findings and findings[name].message == earliest
+        )
         finding = findings[node]
         self._report(
             f"verification failed in frame {finding.frame} on node {node}: {finding.wrong} of "

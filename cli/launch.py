@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
 from glwall.capture.errors import LaunchError
 from glwall.capture.link import LinkError
+from glwall.capture.services import Service
 from glwall.capture.show import Show
+from glwall.capture.wall_watch import Plan, WallWatch
 from glwall.cli.messages import refusing, report
 from glwall.cli.switches import Switches
 from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network
@@ -20,10 +22,21 @@ from glwall.renderer.local import LocalNodes
 from glwall.wall.geometry import NodeLayout
 
 if TYPE_CHECKING:
+    from glwall.cli.wall_source import WallSource
     from glwall.wall.wall import Wall
 
 
-def launch(options: Namespace, switches: Switches, layouts: Mapping[str, NodeLayout], nodes: Wall | LocalNodes) -> int:
+def launch(
+    options: Namespace,
+    switches: Switches,
+    layouts: Mapping[str, NodeLayout],
+    nodes: Wall | LocalNodes,
+    source: WallSource | None = None,
+    services: Sequence[Service] = (),
+) -> int:
+    local = nodes if isinstance(nodes, LocalNodes) else None
+    if source is not None:
+        services = [*services, _watch(source, layouts, local)]
     show = Show(
         options.program,
         layouts,
@@ -36,18 +49,34 @@ def launch(options: Namespace, switches: Switches, layouts: Mapping[str, NodeLay
         frames=options.frames,
         screenshot=options.screenshot,
         stats=options.stats,
+        services=services,
+        own_children=local.pids if local else tuple,
+        record=getattr(options, "record", None),
+        plays=getattr(options, "plays", None),
     )
     with refusing(LaunchError, LinkError, ConnectError, KeyFileError, CodecUnavailable):
-        show.check(opens_windows_here=isinstance(nodes, LocalNodes) and not options.headless)
+        show.check(opens_windows_here=local is not None and not options.headless)
         with closing(_connect(nodes, layouts, switches)) as head:
             return show.run(head)
 
 
+def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:
+    endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.nodes]
+    return Plan(dict(layouts), endpoints, Network(wall.interface, *(wall.group or ())), wall.files)
+
+
+def _watch(source: WallSource, layouts: Mapping[str, NodeLayout], local: LocalNodes | None) -> WallWatch:
+    def read() -> Plan:
+        wall = source.read_again()
+        return _plan(wall, source.layouts(wall))
+
+    return WallWatch(source.path, _plan(source.wall, layouts), source.read_at_ns, read, local.follow if local else list)
+
+
 def _connect(nodes: Wall | LocalNodes, layouts: Mapping[str, NodeLayout], switches: Switches) -> Head:
     if isinstance(nodes, LocalNodes):
-        endpoints, key, network = nodes.endpoints, nodes.key, Network()
+        endpoints, key, network, revive = nodes.endpoints, nodes.key, Network(), nodes.revive
     else:
-        endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in nodes.nodes]
-        key, network = load_key(), Network(nodes.interface, *(nodes.group or ()))
+        (_, endpoints, network, _), key, revive = _plan(nodes, layouts), load_key(report=report), None
     multicast = Multicast(switches.multicast)
-    return Head(endpoints, key, multicast=multicast, network=network, sync=switches.sync, report=report)
+    return Head(endpoints, key, multicast=multicast, network=network, sync=switches.sync, report=report, revive=revive)

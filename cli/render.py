@@ -22,10 +22,10 @@ def declare(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     switches = read_switches(os.environ)
-    wall = open_wall(options.wall, switches)
+    wall = open_wall(options.wall, switches, files=False)
     with refusing(WallError, status=MISUSED):
         node = wall.node(options.node)
     endpoint = Endpoint(node.name, node.host, node.port, wall.layout(node, Fit(switches.fit)).to_json())
     with refusing(KeyFileError, DaemonError):
-        serve(endpoint, load_key(), headless=options.headless, report=report)
+        serve(endpoint, load_key(report=report), headless=options.headless, report=report)
     return 0

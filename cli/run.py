@@ -1,16 +1,23 @@
 """`glwall run`."""
 
+from __future__ import annotations
+
 import os
 from argparse import REMAINDER, Action, ArgumentParser, Namespace
-from contextlib import nullcontext
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from glwall.cli.messages import report
 from glwall.cli.options import declare_show
 from glwall.cli.switches import read_switches
 from glwall.renderer.local import LocalNodes
-from glwall.wall.geometry import Fit, NodeLayout, Sharpness
+from glwall.wall.geometry import NodeLayout, Sharpness
+
+if TYPE_CHECKING:
+    from glwall.capture.services import Service
+    from glwall.wall.wall import Wall
 
 
 class _TakeProgram(Action):
@@ -30,19 +37,30 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def main(options: Namespace) -> int:
+    return run_show(options, options.program)
+
+
+def run_show(
+    options: Namespace, command: Sequence[str], services: Sequence[Service] = (), name: str | None = None
+) -> int:
+    """`options` are those of `declare_show`. `name` picks the program's profile, if `command` is not the program."""
     switches = read_switches(os.environ)
     local = options.local or options.wall is None
-    sharpness = Sharpness(switches.sharp)
-    wall, layouts = None, {"local": NodeLayout(sharpness=sharpness)}
+    source, layouts = None, {"local": NodeLayout(sharpness=Sharpness(switches.sharp))}
     if options.wall is not None:
-        from glwall.cli.walls import open_wall
+        from glwall.cli.wall_source import WallSource
 
-        wall = open_wall(options.wall, switches, local)
-        layouts = {node.name: wall.layout(node, Fit(switches.fit), sharpness) for node in wall.nodes}
-        for warning in wall.warnings():
+        source = WallSource(options.wall, switches, local, name or command)
+        layouts = source.layouts(source.wall)
+        for warning in source.wall.warnings():
             report(warning)
-    texts = {name: layout.to_json() for name, layout in layouts.items()}
-    with nullcontext(wall) if wall and not local else LocalNodes(texts, headless=options.headless) as nodes:
+    with ExitStack() as stack:
+        nodes: Wall | LocalNodes
+        if source is not None and not local:
+            nodes = source.wall
+        else:
+            texts = {node: layout.to_json() for node, layout in layouts.items()}
+            nodes = stack.enter_context(LocalNodes(texts, headless=options.headless))
         from glwall.cli.launch import launch  # loads while the local nodes start
 
-        return launch(options, switches, layouts, nodes)
+        return launch(Namespace(**vars(options) | {"program": command}), switches, layouts, nodes, source, services)

@@ -15,6 +15,9 @@ SHOW = 1  # the frame that ends this message goes on the wall
 BARRIER = 2  # but not before every node has drawn it
 END_SOURCE = 4
 _CONTINUED = 8
+STANDS_ALONE = 16  # packing restarts, and this source's stream needs nothing from before
+CONTROL = 32  # see controls.py
+TIMED = 64  # nodes say when they flip this frame
 
 _PREFIX = Struct("<BI")  # flags, source
 _TAG_BYTES = 16
@@ -80,7 +83,9 @@ class Opener:
         except InvalidTag:
             return None
         messages = []
-        while plain := self._early.pop(self.next_block, None):
+        while (plain := self._early.pop(self.next_block, None)) is not None:
+            if len(plain) < _PREFIX.size:
+                raise PeerError("a block is cut short")
             self.next_block += 1
             flags, source = _PREFIX.unpack_from(plain)
             self._parts.append(memoryview(plain)[_PREFIX.size :])

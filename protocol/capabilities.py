@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+_API_NAMES = {"gl": "OpenGL", "core": "core OpenGL", "es": "OpenGL ES"}
+
 
 @dataclass(frozen=True)
 class Capabilities:
@@ -32,8 +34,33 @@ class Capabilities:
                 {int(name): int(value) for name, value in fields["alignments"].items()},
                 str(fields["driver"]),
             )
-        except (AttributeError, KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise ValueError(f"malformed capabilities: {error!r}") from error
+
+    def lacks(self, promised: "Capabilities") -> list[str]:
+        """Where this driver falls short of what a program has been told."""
+        lacking = [
+            f"{_API_NAMES.get(api, api)} {major}.{minor}"
+            for api, (major, minor) in promised.versions.items()
+            if self.versions.get(api, (0, 0)) < (major, minor)
+        ]
+        missing = (names - self.extensions.get(api, frozenset()) for api, names in promised.extensions.items())
+        lacking += sorted(frozenset().union(*missing))
+        lacking += (
+            f"{value} for the limit 0x{name:04X}"
+            for name, value in promised.limits.items()
+            if self.limits.get(name, value) < value
+        )
+        lacking += (
+            f"{value} for the alignment 0x{name:04X}"
+            for name, value in promised.alignments.items()
+            if self.alignments.get(name, value) > value
+        )
+        return lacking
+
+    @property
+    def is_software(self) -> bool:
+        return self.driver.startswith(("llvmpipe", "softpipe"))
 
     @classmethod
     def common(cls, nodes: Sequence["Capabilities"]) -> Self:

@@ -33,7 +33,7 @@ class Channel:
         downstream, upstream = AESGCM(secret[:32]), AESGCM(secret[32:])
         self._sealer, self._opener = (downstream, upstream) if at_head else (upstream, downstream)
         self._frames_written = 0
-        self._frames_read = frames_read
+        self.frames_read = frames_read
         self._partial = bytearray()
 
     def send(self, kind: Kind, body: bytes | memoryview = b"") -> None:
@@ -77,8 +77,8 @@ class Channel:
         try:
             if form == _LAST_WORD:
                 raise PeerError(read_text(self._opener.decrypt(_LAST_NONCE, sealed, None)))
-            plain = self._opener.decrypt(self._frames_read.to_bytes(12), sealed, None)
+            plain = self._opener.decrypt(self.frames_read.to_bytes(12), sealed, None)
         except InvalidTag:
             raise PeerError("the connection carried a frame that fails authentication") from None
-        self._frames_read += 1
+        self.frames_read += 1
         return plain[0], memoryview(plain)[1:]

@@ -14,6 +14,7 @@ SMALLEST_DATAGRAM = 548
 PIECES_IN_BLOCK = 44  # the most that one GSO send carries
 
 _HEADER = Struct("<Q")  # block number (40 bits), the block's length (16), the piece's index (8)
+_BLOCK_NUMBERS = 1 << 40  # in a header they wrap round
 
 
 class Run(NamedTuple):
@@ -62,7 +63,7 @@ class Layout:
     def batch(self, block: int, sealed: bytes) -> bytearray:
         """The block's datagrams end to end, as GSO takes them."""
         pieces = self.cut(sealed)
-        batch = bytearray(_HEADER.pack(block << 24 | len(sealed) << 8)).join([b"", *pieces])
+        batch = bytearray(_HEADER.pack(block % _BLOCK_NUMBERS << 24 | len(sealed) << 8)).join([b"", *pieces])
         batch[:: self.datagram_bytes] = bytes(range(len(pieces)))
         return batch
 
@@ -72,7 +73,7 @@ class Layout:
         sizes = map(len, arrivals)
         start = boundary = 0
         while len(data) - start > _HEADER.size:
-            run = self._run_at(data, start)
+            run = self._run_at(data, start, wanted.start)
             if run is not None:
                 end = start + (len(run.pieces) - 1) * self.datagram_bytes + _HEADER.size + len(run.pieces[-1])
                 if run.block in wanted:
@@ -84,7 +85,7 @@ class Layout:
                 boundary += next(sizes)
             start = boundary if run is None else min(end, boundary)
 
-    def _run_at(self, data: bytes, start: int) -> Run | None:
+    def _run_at(self, data: bytes, start: int, oldest: int) -> Run | None:
         header = _HEADER.unpack_from(data, start)[0]
         length, first = header >> 8 & 0xFFFF, header & 0xFF
         if not first * self.piece_bytes < length <= self.block_bytes:
@@ -99,4 +100,4 @@ class Layout:
             start += count * self.datagram_bytes + _HEADER.size
             if start + rest <= len(data) and _HEADER.unpack_from(data, start - _HEADER.size)[0] == header + count:
                 pieces += (data[start : start + rest],)
-        return Run(header >> 24, length, first, pieces) if pieces else None
+        return Run(oldest + ((header >> 24) - oldest) % _BLOCK_NUMBERS, length, first, pieces) if pieces else None

@@ -1,24 +1,26 @@
-"""Reaches all nodes at once and shakes hands. Its threads end before the show begins."""
+"""Reaches nodes and shakes hands, each from a thread that ends with its call."""
 
 import queue
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic, sleep
 from typing import NamedTuple
 
 from glwall.protocol import tcp
 from glwall.protocol.blocks import StreamKey
 from glwall.protocol.channel import Channel
-from glwall.protocol.endpoint import ConnectError, Endpoint, PeerError
-from glwall.protocol.handshake import HeadHandshake, Hello, Welcome
+from glwall.protocol.endpoint import MAX_LAYOUT_BYTES, ConnectError, Endpoint, PeerError
+from glwall.protocol.handshake import HeadHandshake, Hello, Purpose, Welcome
 from glwall.protocol.messages import Kind, read_text
+from glwall.protocol.peer import Peer
 from glwall.protocol.version import stream_version
 
 ROUND_TRIPS = 2
 
 _RETRY_SECONDS = 0.1
 _ATTEMPT_SECONDS = 2.0
+_VANISHED_SECONDS = 3
 _STARTUP_SECONDS = 60.0  # for a node that has answered and is opening its driver
 _AFTER_REFUSAL_SECONDS = 1.5  # to hear whether others refuse too
 
@@ -31,15 +33,33 @@ class Line(NamedTuple):
     channel: Channel
     welcome: Welcome
     bytes_sent: int
+    listens: bool = False  # multicast reaches it
+
+    def as_peer(self, tolerance: float = 1.0, is_quiet: bool = False) -> Peer:
+        has_gpu = not self.welcome.capabilities.is_software
+        return Peer(self.name, self.channel, self.listens, has_gpu=has_gpu, tolerance=tolerance, is_quiet=is_quiet)
+
+
+def explain(error: Exception) -> str:
+    """Why a node cannot be reached, for the user."""
+    match error:
+        case ConnectionRefusedError():
+            return "nothing listens there; is `glwall render` running on it?"
+        case TimeoutError():
+            return "no answer"
+        case socket.gaierror() | UnicodeError():
+            return "that host name has no IPv4 address"
+        case OSError():
+            return f"cannot be reached ({error.strerror})"
+    return str(error)
 
 
 def dial_all(endpoints: Sequence[Endpoint], key: bytes, stream: StreamKey, patience: float) -> list[Line]:
-    build, head = stream_version(), socket.gethostname()
-    finished: queue.SimpleQueue[_Call] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[Call] = queue.SimpleQueue()
     deadline = monotonic() + patience
-    calls = [_Call(end, key, Hello(build, end.name, head, end.layout, stream), deadline) for end in endpoints]
+    calls = [Call(endpoint, key, stream, deadline) for endpoint in endpoints]
     for call in calls:
-        threading.Thread(target=call.run, args=(finished,), name="dial", daemon=True).start()
+        threading.Thread(target=call.run, args=(finished.put,), name="dial", daemon=True).start()
     try:
         pending, cutoff = set(calls), float("inf")
         # A node that is missing settles the matter, however long the others may take to start.
@@ -54,7 +74,7 @@ def dial_all(endpoints: Sequence[Endpoint], key: bytes, stream: StreamKey, patie
         lines = [call.line for call in calls if call.line is not None]
         if len(lines) < len(calls):
             failed = [call for call in calls if call.line is None]
-            at_fault = [call for call in failed if call.trouble != _Call.STARTING] or failed
+            at_fault = [call for call in failed if call.trouble != Call.STARTING] or failed
             raise ConnectError("\n".join(call.describe() for call in at_fault))
     except BaseException:
         for call in calls:
@@ -63,37 +83,52 @@ def dial_all(endpoints: Sequence[Endpoint], key: bytes, stream: StreamKey, patie
     return lines
 
 
-class _Call:
+class Call:
     STARTING = "its renderer answered, but did not finish starting"
 
-    def __init__(self, endpoint: Endpoint, key: bytes, hello: Hello, deadline: float) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        key: bytes,
+        stream: StreamKey,
+        deadline: float,
+        *,
+        retry: float = _RETRY_SECONDS,
+        joins: bool = False,
+    ) -> None:
+        self.endpoint = endpoint
         self.deadline = deadline
         self.line: Line | None = None
         self.trouble = "no answer"
-        self._endpoint = endpoint
+        self.has_answered = self.was_refused = False
+        purpose = Purpose.JOIN if joins else Purpose.START
+        hello = Hello(stream_version(), endpoint.name, socket.gethostname(), endpoint.layout, stream, purpose)
         self._handshake = HeadHandshake(key, hello)
+        self._retry = retry
         self._abandoned = False
 
     def describe(self) -> str:
-        return f"node {self._endpoint.name} at {self._endpoint.host}:{self._endpoint.port}: {self.trouble}"
+        return f"node {self.endpoint.name} at {self.endpoint.host}:{self.endpoint.port}: {self.trouble}"
 
     def abandon(self) -> None:
         self._abandoned = True
         if self.line is not None:
             self.line.connection.close()
 
-    def run(self, finished: "queue.SimpleQueue[_Call]") -> None:
-        connection = self._connect()
-        if connection is not None:
+    def run(self, finished: Callable[["Call"], None], vet: Callable[[Line], Line] = lambda line: line) -> None:
+        if len(self.endpoint.layout) > MAX_LAYOUT_BYTES:
+            self.trouble, self.was_refused = f"its layout takes more than {MAX_LAYOUT_BYTES >> 20} MiB", True
+        elif (connection := self._connect()) is not None:
             try:
-                self.line = self._greet(connection)
+                if line := self._greet(connection):
+                    self.line = vet(line)
             except PeerError as error:
-                self.trouble = str(error)
+                self.trouble, self.was_refused = str(error), not isinstance(error, tcp.HungUp)
             except OSError as error:
                 self.trouble = str(tcp.broken(error))
             if self.line is None or self._abandoned:
                 connection.close()
-        finished.put(self)
+        finished(self)
 
     def _is_wanted(self) -> bool:
         return not self._abandoned and monotonic() < self.deadline
@@ -103,22 +138,17 @@ class _Call:
             connection = socket.socket()
             connection.settimeout(_ATTEMPT_SECONDS)
             try:
-                connection.connect((self._endpoint.host, self._endpoint.port))
+                connection.connect((self.endpoint.host, self.endpoint.port))
                 return connection
-            except ConnectionRefusedError:
-                self.trouble = "nothing listens there; is `glwall render` running on it?"
-            except TimeoutError:
-                self.trouble = "no answer"
-            except (socket.gaierror, UnicodeError):
-                self.trouble = "that host name has no IPv4 address"
-            except OSError as error:
-                self.trouble = f"cannot be reached ({error.strerror})"
+            except (OSError, UnicodeError) as error:
+                self.trouble = explain(error)
             connection.close()
-            sleep(_RETRY_SECONDS)
+            sleep(self._retry)
         return None
 
     def _greet(self, connection: socket.socket) -> Line | None:
         tcp.tune(connection)
+        tcp.expect_life(connection, _VANISHED_SECONDS)
         self.trouble = "something accepts connections there, but it does not answer as a glwall renderer"
         connection.sendall(self._handshake.opening, socket.MSG_NOSIGNAL)
         channel = None
@@ -127,6 +157,7 @@ class _Call:
                 return None
             channel = self._handshake.feed(data)
         self.trouble, self.deadline = self.STARTING, monotonic() + _STARTUP_SECONDS
+        self.has_answered = True
         connection.settimeout(_STARTUP_SECONDS)
         bytes_sent = len(self._handshake.opening) + tcp.write(connection, channel.outbox)
         welcome = None
@@ -139,8 +170,9 @@ class _Call:
                     raise PeerError(read_text(body))
                 if kind == Kind.WELCOME:
                     welcome = Welcome.from_json(bytes(body))
+        tcp.expect_life(connection, 0)  # heartbeats take over, and a busy node may leave its window shut for long
         connection.setblocking(False)
-        return Line(self._endpoint.name, connection, channel, welcome, bytes_sent)
+        return Line(self.endpoint.name, connection, channel, welcome, bytes_sent)
 
     def _receive(self, connection: socket.socket) -> bytes:
         """Empty if the other end hung up or time ran out."""
@@ -148,8 +180,9 @@ class _Call:
         while self._is_wanted():
             try:
                 return connection.recv(1 << 16)
-            except TimeoutError:
-                continue
+            except TimeoutError as error:
+                if error.errno:  # the kernel's, not ours
+                    raise
             except ConnectionResetError:
                 break
         return b""

@@ -3,6 +3,7 @@
 import select
 import socket
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from glwall.protocol.version import stream_version
 
 _MOST_CALLERS = 128
 _PATIENCE_SECONDS = 10
+_COMPLAINTS_A_MINUTE = 10
 
 
 class Guest(NamedTuple):
@@ -23,6 +25,7 @@ class Guest(NamedTuple):
     connection: socket.socket
     secret: bytes
     hello: Hello
+    frames_read: int = 1
 
     def turn_away(self, reason: str) -> None:
         with suppress(OSError):
@@ -47,8 +50,9 @@ class Door:
         self._name = name
         self._build = stream_version()
         self._report = report
+        self._complaints, self._minute_ends = 0, 0.0
         self._callers: dict[int, _Caller] = {}  # oldest first
-        self._buffer = memoryview(bytearray(1 << 16))
+        self._buffer = memoryview(bytearray(tcp.READ_BYTES))
         self._poller = select.epoll()
         listener.setblocking(False)
         self._poller.register(listener, select.EPOLLIN)
@@ -65,8 +69,11 @@ class Door:
                 guests.append(guest)
         now = time.monotonic()
         for caller in list(self._callers.values()):
-            if caller.deadline < now or len(self._callers) > _MOST_CALLERS:
+            if caller.deadline < now:
                 self._forget(caller).close()
+        if len(self._callers) > _MOST_CALLERS:  # a host that keeps calling pushes out only its own calls
+            ((host, _),) = Counter(caller.host for caller in self._callers.values()).most_common(1)
+            self._forget(next(caller for caller in self._callers.values() if caller.host == host)).close()
         return guests
 
     def close(self) -> None:
@@ -91,23 +98,35 @@ class Door:
             data = bytes(tcp.read(caller.connection, self._buffer))
         except PeerError:
             # A head node sees the wrong proof first, and hangs up.
-            if handshake.channel is not None:
-                self._report(f"{caller.host} hung up during the handshake; it probably has a different key")
+            if handshake.channel is not None and not handshake.channel.frames_read:
+                self._complain(f"{caller.host} hung up during the handshake; it probably has a different key")
             self._forget(caller).close()
             return None
         try:
             hello = handshake.feed(data)
         except PeerError as error:
             refusal = f"refused {caller.host}: {error}"
+        if handshake.channel is not None and handshake.channel.frames_read:  # it has the key, and a long layout
+            self._callers[caller.connection.fileno()] = caller._replace(deadline=time.monotonic() + _PATIENCE_SECONDS)
         if reply := handshake.take_reply():
             with suppress(OSError):
                 caller.connection.send(reply, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
         if refusal:
-            self._report(refusal)
+            self._complain(refusal)
             self._forget(caller).close()
         if hello is None or handshake.channel is None:
             return None
-        return Guest(self._forget(caller), handshake.channel.secret, hello)
+        return Guest(self._forget(caller), handshake.channel.secret, hello, handshake.channel.frames_read)
+
+    def _complain(self, text: str) -> None:
+        """Anyone can cause these lines, so their number is bounded."""
+        if (now := time.monotonic()) >= self._minute_ends:
+            self._complaints, self._minute_ends = 0, now + 60
+        self._complaints += 1
+        if self._complaints <= _COMPLAINTS_A_MINUTE:
+            self._report(text)
+        elif self._complaints == _COMPLAINTS_A_MINUTE + 1:
+            self._report("more callers were refused; they go unreported for up to a minute")
 
     def _forget(self, caller: _Caller) -> socket.socket:
         del self._callers[caller.connection.fileno()]

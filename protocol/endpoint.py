@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 DEFAULT_PORT = 7470
+MAX_LAYOUT_BYTES = 64 << 20
 
 
 class Multicast(StrEnum):
@@ -33,3 +34,7 @@ class ConnectError(Exception):
 
 class PeerError(Exception):
     """The other end hung up or broke the protocol. The text says how, without naming it."""
+
+
+class WrongKey(PeerError):
+    pass

@@ -2,13 +2,14 @@
 
 head -> node   magic, version, X25519 public key
 node -> head   magic, version, X25519 public key, proof
-head -> node   Hello, sealed: its proof
+head -> node   Hello, sealed: its proof. A long layout goes ahead of it in parts
 node -> head   Welcome, sealed
 """
 
 import hashlib
 import hmac
 import json
+from enum import StrEnum
 from struct import Struct
 from typing import NamedTuple, Self
 
@@ -18,17 +19,26 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from glwall.protocol.blocks import StreamKey
 from glwall.protocol.capabilities import Capabilities
-from glwall.protocol.channel import SECRET_BYTES, Channel
-from glwall.protocol.endpoint import PeerError
+from glwall.protocol.channel import MAX_BODY_BYTES, SECRET_BYTES, Channel
+from glwall.protocol.controls import LayoutParts
+from glwall.protocol.endpoint import PeerError, WrongKey
 from glwall.protocol.messages import Kind
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 
 _MAGIC = b"glwall"
 _PREAMBLE = Struct("<6sH")  # the same in every version
 _OPENING_BYTES = _PREAMBLE.size + 32
 _PROOF_BYTES = 32
+_LONGEST_INLINE_LAYOUT = 8 << 10
+_MOST_BYTES_BEFORE_PROOF = 64 << 10
 ANSWER_BYTES = _OPENING_BYTES + _PROOF_BYTES
+
+
+class Purpose(StrEnum):
+    START = "start"
+    JOIN = "join"  # a show that is under way
+    INQUIRY = "inquiry"
 
 
 class Hello(NamedTuple):
@@ -37,6 +47,7 @@ class Hello(NamedTuple):
     head: str  # its host name, for messages
     layout: str
     stream: StreamKey
+    purpose: Purpose = Purpose.START
 
     def to_json(self) -> str:
         return json.dumps({**self._asdict(), "stream": [self.stream.key.hex(), self.stream.first_block]})
@@ -47,8 +58,11 @@ class Hello(NamedTuple):
             fields = json.loads(text)
             key, first_block = fields["stream"]
             stream = StreamKey(bytes.fromhex(key), int(first_block))
-            return cls(str(fields["build"]), str(fields["node"]), str(fields["head"]), str(fields["layout"]), stream)
-        except (KeyError, TypeError, ValueError) as error:
+            if len(stream.key) != 32 or not 0 < stream.first_block < 1 << 40:
+                raise ValueError("the stream key is out of range")
+            build, node, head, layout = (str(fields[name]) for name in ("build", "node", "head", "layout"))
+            return cls(build, node, head, layout, stream, Purpose(fields.get("purpose", Purpose.START)))
+        except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise PeerError(f"its greeting is malformed ({error!r})") from None
 
 
@@ -65,8 +79,10 @@ class Welcome(NamedTuple):
     def from_json(cls, text: str | bytes) -> Self:
         try:
             capabilities, codecs, receive_buffer, warnings = json.loads(text)
-            return cls(Capabilities.from_json(capabilities), list(codecs), int(receive_buffer), list(warnings))
-        except (TypeError, ValueError) as error:
+            return cls(
+                Capabilities.from_json(capabilities), [*map(str, codecs)], int(receive_buffer), [*map(str, warnings)]
+            )
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise PeerError(f"its answer is malformed ({error!r})") from None
 
 
@@ -117,9 +133,15 @@ class HeadHandshake(_Party):
             return None
         secret, proof = self._derive(self.opening + self._heard[:_OPENING_BYTES])
         if not hmac.compare_digest(proof, self._heard[_OPENING_BYTES:]):
-            raise PeerError("it has a different key; copy the same key file, from `glwall keygen`, to every machine")
+            raise WrongKey("it has a different key; copy the same key file, from `glwall keygen`, to every machine")
         channel = Channel(secret, at_head=True)
-        channel.send(Kind.HELLO, self._hello.to_json().encode())
+        hello, layout = self._hello, memoryview(self._hello.layout.encode())
+        if len(layout) > _LONGEST_INLINE_LAYOUT:
+            hello = hello._replace(layout="")
+            channel.send(Kind.HELLO_PART)  # the proof must be short
+            for start in range(0, len(layout), MAX_BODY_BYTES):
+                channel.send(Kind.HELLO_PART, layout[start : start + MAX_BODY_BYTES])
+        channel.send(Kind.HELLO, hello.to_json().encode())
         return channel
 
 
@@ -131,6 +153,8 @@ class NodeHandshake(_Party):
         self.channel: Channel | None = None
         self._name = name
         self._build = build
+        self._layout = LayoutParts()
+        self._unproven_bytes = 0
         self._reply = b""
 
     def take_reply(self) -> bytes:
@@ -150,16 +174,24 @@ class NodeHandshake(_Party):
             self.channel, self._reply = Channel(secret, at_head=False), self.opening + proof
             data = self._heard[_OPENING_BYTES:]
         for kind, body in self.channel.feed(data):
+            if kind == Kind.HELLO_PART:
+                self._layout.add(body)
+                continue
             if kind != Kind.HELLO:
                 raise PeerError("it did not begin with a greeting")
             hello = Hello.from_json(bytes(body))
             if objection := self._objection(hello):
                 self._reply += self.channel.last_word(objection)
                 raise PeerError(f"told it: {objection}")
-            return hello
+            return hello._replace(layout=self._layout.take() + hello.layout)
+        self._unproven_bytes += 0 if self.channel.frames_read else len(data)
+        if self._unproven_bytes > _MOST_BYTES_BEFORE_PROOF:
+            raise PeerError("its greeting is too long")
         return None
 
     def _objection(self, hello: Hello) -> str | None:
+        if hello.purpose is Purpose.INQUIRY:
+            return None
         if hello.build != self._build:
             return f"it has glwall {self._build} and the head node {hello.build}; install the same version on both"
         if hello.node != self._name:

@@ -1,23 +1,30 @@
 """The head node's end of a show: the sockets around a Sender."""
 
+import json
+import os
 import select
 import socket
 import struct
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from glwall.protocol import dialling, tcp
+from glwall.protocol.admission import Admission
 from glwall.protocol.blocks import StreamKey
-from glwall.protocol.capabilities import Capabilities
 from glwall.protocol.datagrams import Layout
-from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast, Network, PeerError
+from glwall.protocol.endpoint import Endpoint, Multicast, Network, PeerError
+from glwall.protocol.figures import Figures
+from glwall.protocol.liveness import Liveness
 from glwall.protocol.messages import Kind, Picture
-from glwall.protocol.probing import Reach, probe_nodes
-from glwall.protocol.sender import Peer, Sender
+from glwall.protocol.peer import Peer
+from glwall.protocol.recall import Recall
+from glwall.protocol.sender import Sender
 
-_PROBE_SECONDS = {Multicast.AUTO: 1.0, Multicast.ON: 3.0}
 _RESET_ON_CLOSE = struct.pack("ii", 1, 0)
+_CROWDED = 8  # runnable threads for each CPU
 
 
 class Head:
@@ -33,59 +40,69 @@ class Head:
         sync: int = 1,
         report: Callable[[str], None],
         patience: float = 10.0,
+        revive: Callable[[Endpoint], Endpoint] | None = None,
     ) -> None:
-        """Connects (blocking) or raises ConnectError. `report` gets lines for the user, such as a node's loss."""
+        """Connects (blocking) or raises ConnectError. `report` gets lines for the user, such as a node's loss.
+
+        `revive` comes before each call to a node that the show lacks: it may start one, and tells where it listens.
+        """
         stream = StreamKey.generate()
         lines = dialling.dial_all(endpoints, key, stream, patience)
-        self.round_trips = dialling.ROUND_TRIPS
         with ExitStack() as resources:
             for line in lines:
                 resources.enter_context(line.connection)
-                for warning in line.welcome.warnings:
-                    report(f"node {line.name}: {warning}")
-            reach = Reach(None, {}, 0)
-            # A lone node gains nothing from multicast, and TCP costs both ends less.
-            if multicast is Multicast.ON or (multicast is Multicast.AUTO and len(lines) > 1):
-                reach = probe_nodes(lines, stream, _PROBE_SECONDS[multicast], network or Network())
-                self.round_trips += 1
-            if reach.transmitter is not None:
-                resources.enter_context(reach.transmitter.socket)
-            _judge_reach(reach, multicast, report)
+            self._admission = admission = Admission(lines, stream, multicast, network or Network(), report)
+            resources.callback(admission.close)
+            self._recall = Recall(endpoints, key, stream, vet=admission.vet, revive=revive, report=report)
+            resources.callback(self._recall.close)
             self._poller = resources.enter_context(select.epoll())
             self._resources = resources.pop_all()
 
-        self.capabilities = Capabilities.common([line.welcome.capabilities for line in lines])
-        self.codecs = [name for name in lines[0].welcome.codecs if all(name in line.welcome.codecs for line in lines)]
-        self.wire_bytes = reach.bytes_sent + sum(line.bytes_sent for line in lines)
-        self._transmitter = reach.transmitter
+        self.capabilities, self.codecs = admission.capabilities, list(admission.codecs)
+        self.round_trips, self.wire_bytes = dialling.ROUND_TRIPS + admission.round_trips, admission.bytes_sent
+        self.lost_nodes: dict[str, None] = {}  # all that were ever dropped, in order
+        self._transmitter = admission.transmitter
         self._connections: dict[Peer, socket.socket] = {}
-        for line in lines:
-            peer = Peer(line.name, line.channel, reach.transmitter is not None and line.name not in reach.deaf)
-            if line.name in reach.deaf:
-                peer.channel.send(Kind.LEAVE)
-            self._connections[peer] = line.connection
-            self._poller.register(line.connection, select.EPOLLIN)
-        self._peers = {connection.fileno(): peer for peer, connection in self._connections.items()}
+        self._peers: dict[int, Peer] = {}
+        for line in admission.lines:
+            self._connect(line.as_peer(), line)
         self._congested: set[socket.socket] = set()
         self._buffer = memoryview(bytearray(tcp.READ_BYTES))
+        self._poller.register(self._recall, select.EPOLLIN)
         layout, window = Layout(), 0
         if self._transmitter is not None:
             layout, window = Layout(self._transmitter.group.datagram_bytes), self._transmitter.group.window
             self._poller.register(self._transmitter.socket, 0)
         self._deadline = now = monotonic()
         self._sender = Sender(
-            list(self._connections), stream, layout, window, multicast=multicast, sync=sync, report=report, now=now
+            list(self._connections),
+            stream,
+            layout,
+            window,
+            multicast=multicast,
+            sync=sync,
+            report=report,
+            now=now,
+            liveness=Liveness(_crowding),
         )
         self.verdicts = self._sender.verdicts
+        self._figures = Figures(self._sender)
+        self._figures.sample(self.wire_bytes, now)
+        self._is_ending = False
 
     @property
     def live_nodes(self) -> list[str]:
-        """Once it is empty, `send` discards and `can_send` stays true."""
+        """With those that are catching up. While it is empty, `send` discards and `can_send` stays true."""
         return [peer.name for peer in self._sender.peers]
 
     @property
     def is_drained(self) -> bool:
         return self._sender.is_drained
+
+    @property
+    def lacks_frame(self) -> bool:
+        """Some node that is catching up has not yet been sent a frame that it can draw."""
+        return any(peer.catch_up and peer.catch_up.first_frame is None for peer in self._sender.peers)
 
     def fileno(self) -> int:
         return self._poller.fileno()
@@ -95,28 +112,89 @@ class Head:
         return max(0.0, self._deadline - monotonic())
 
     def pump(self, wait: float = 0.0) -> None:
-        events = self._poller.poll(wait, len(self._peers) + 1)
-        now = monotonic()
+        events = self._poller.poll(wait, len(self._peers) + 2)
+        now, sender, recall = monotonic(), self._sender, self._recall
         for fd, mask in events:
             if mask != select.EPOLLOUT and (peer := self._peers.get(fd)):
                 self._read(peer, now)
-        self._sender.settle(now)
+            elif fd == recall.fileno():
+                recall.due_at = now
+        if now >= recall.due_at and not self._is_ending:
+            self._admit(now)
+        sender.settle(now)
+        if sender.caught_up or sender.curious or now >= self._figures.due_at:
+            self._keep_books(now)
         self._transmit(now)
 
     def can_send(self) -> bool:
         """If false, leave the next chunk where it is and ask again after the next `pump`."""
         return self._sender.has_room
 
-    def send(self, source: int, payload: bytes, show: bool) -> None:
-        """Never blocks."""
+    def send(
+        self, source: int, payload: bytes, show: bool, stands_alone: bool = False, mid_frame: bool = False
+    ) -> None:
+        """Never blocks. A payload that `stands_alone` is the first of a Packer, or its first since `restart`."""
         now = monotonic()
-        self._sender.send(source, payload, show, now)
+        self._sender.send(source, payload, show, now, stands_alone, mid_frame)
         self._transmit(now)
 
     def end_source(self, source: int) -> None:
         now = monotonic()
         self._sender.end_source(source, now)
         self._transmit(now)
+
+    def cue(self, name: str, payload: bytes) -> None:
+        """Gives all nodes a small value between the same two frames. Of several that wait, only the latest goes."""
+        now = monotonic()
+        self._sender.cues.put(name, payload)
+        self._sender.send_cues_if_idle(now)
+        self._transmit(now)
+
+    def take_inputs(self) -> list[tuple[str, bytes]]:
+        """Each after the name of its node."""
+        inputs = list(self._sender.inputs)
+        self._sender.inputs.clear()
+        return inputs
+
+    def take_snapshot_wish(self) -> bool:
+        """Whether, since the last call, a node has begun to wait for every source to stand alone."""
+        wanted, self._sender.wants_snapshot = self._sender.wants_snapshot, False
+        return wanted
+
+    def change_wall(self, endpoints: Sequence[Endpoint]) -> None:
+        """Lets go of the nodes that are no longer listed, calls new or moved ones, and gives the rest their layouts."""
+        now, absences = monotonic(), self._recall.absences
+        wanted = {endpoint.name: endpoint for endpoint in endpoints}
+        peers = {peer.name: peer for peer in self._sender.peers}
+        for name, absence in list(absences.items()):
+            old, new = absence.endpoint, wanted.get(name)
+            if new is None or (new.host, new.port) != (old.host, old.port):
+                self._recall.remove(name)
+                if peer := peers.get(name):
+                    self._sender.dismiss(peer)
+                    self._hang_up(peer, reset=True)
+            elif new.layout != old.layout:
+                absence.endpoint = new
+                if peer := peers.get(name):
+                    self._sender.change_layout(peer, new.layout, now)
+        for endpoint in endpoints:
+            if endpoint.name not in absences:
+                self._recall.add(endpoint)
+        self._admission.wall_size = len(endpoints)
+        self._transmit(now)
+
+    def require_codecs(self, names: Sequence[str]) -> None:
+        """A node that comes in mid-show needs only these of `codecs`."""
+        self._admission.codecs = [name for name in self.codecs if name in names]
+
+    def figures(self) -> dict[str, Any]:
+        return self._figures.summary(self._recall.absences, self.wire_bytes, monotonic())
+
+    def stop_calling(self) -> None:
+        """For when the program has ended, so that no snapshot can come."""
+        if not self._is_ending:
+            self._is_ending = True
+            self._poller.unregister(self._recall)
 
     def take_link_report(self) -> tuple[float | None, float]:
         """The link's rate in bytes a second, if it has shown, and the seconds lost to it since the last call."""
@@ -143,14 +221,44 @@ class Head:
         return {
             peer.name: [Picture(rect, b"".join(parts)) for rect, parts in peer.pictures]
             for peer in self._sender.peers
-            if not peer.owes_pictures
+            if not (peer.owes_pictures or peer.catch_up)
         }
 
     def close(self) -> None:
         """Hangs up at once; call `drain` first for a tidy end."""
-        for peer in list(self._connections):
-            self._hang_up(peer, reset=not self._sender.is_drained)
+        is_tidy = self._sender.is_drained
+        for peer, connection in list(self._connections.items()):
+            if is_tidy and not peer.catch_up:
+                peer.channel.send(Kind.GOODBYE)
+                with suppress(PeerError):
+                    tcp.write(connection, peer.channel.outbox)
+            self._hang_up(peer, reset=not is_tidy)
         self._resources.close()
+
+    def _connect(self, peer: Peer, line: dialling.Line) -> None:
+        self.wire_bytes += line.bytes_sent
+        self._connections[peer], self._peers[line.connection.fileno()] = line.connection, peer
+        self._poller.register(line.connection, select.EPOLLIN)
+
+    def _admit(self, now: float) -> None:
+        for line, layout in self._recall.take_lines(now):
+            self._connect(peer := self._recall.new_peer(line), line)
+            self._sender.admit(peer)
+            if (newest := self._recall.absences[peer.name].endpoint.layout) != layout:
+                self._sender.change_layout(peer, newest, now)
+
+    def _keep_books(self, now: float) -> None:
+        sender = self._sender
+        while sender.caught_up:
+            self._recall.note_in_step(sender.caught_up.pop(0), now)
+        if sender.curious:
+            figures = json.dumps(self.figures()).encode()
+            for peer in set(sender.curious):
+                peer.channel.send(Kind.FIGURES, figures)
+            sender.curious.clear()
+        if now >= self._figures.due_at:
+            self._figures.sample(self.wire_bytes, now)
+            self._recall.forgive(sender.peers, now)
 
     def _read(self, peer: Peer, now: float) -> None:
         try:
@@ -167,6 +275,9 @@ class Head:
         if len(sender.peers) < len(self._connections):
             for peer in self._connections.keys() - sender.peers:
                 self._hang_up(peer, reset=True)
+                self._recall.note_loss(peer, now)
+                if self._recall.absences[peer.name].drops:
+                    self.lost_nodes[peer.name] = None
         for peer, connection in self._connections.items():
             if outbox := peer.channel.outbox:
                 try:
@@ -175,6 +286,8 @@ class Head:
                     outbox.clear()  # reading will find the end too, after the node's last word
                 self._watch(connection, select.EPOLLIN, congested=bool(outbox))
         self._deadline = sender.deadline if next_batch_at is None else min(sender.deadline, next_batch_at)
+        if self._recall.due_at < self._deadline and not self._is_ending:
+            self._deadline = self._recall.due_at
 
     def _multicast(self, now: float) -> float | None:
         """Sends what may leave, and returns when to try again unless the socket or a node will say so."""
@@ -199,14 +312,13 @@ class Head:
         connection = self._connections.pop(peer)
         del self._peers[connection.fileno()]
         self._poller.unregister(connection)
+        self._congested.discard(connection)
         if reset:  # or the goodbye would queue behind frames that no one will draw
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
         connection.close()
 
 
-def _judge_reach(reach: Reach, multicast: Multicast, report: Callable[[str], None]) -> None:
-    findings = [f"multicast does not reach node {name} ({reason})" for name, reason in reach.deaf.items()]
-    if findings and multicast is Multicast.ON:
-        raise ConnectError("\n".join(f"{finding}, and GLWALL_MULTICAST=on rules out TCP" for finding in findings))
-    for finding in findings:
-        report(f"{finding}; it gets its own TCP stream")
+def _crowding() -> float:
+    """Nodes may share this machine, and then wait for a CPU with all else that runs here."""
+    runnable = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
+    return max(1.0, runnable / (_CROWDED * (os.cpu_count() or 1)))

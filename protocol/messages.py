@@ -13,13 +13,18 @@ class Kind(IntEnum):
     PROGRESS = 4  # PROGRESS
     REPAIR = 5  # HOLE, then the pieces that it lacks
     ASK_PICTURES = 6
+    HELLO_PART = 7  # a piece of the layout, ahead of HELLO
+    ENTER = 8  # ENTER
+    IN_STEP = 9  # IN_STEP
+    FIGURES = 10  # JSON
+    GOODBYE = 11  # the show has ended as it should
     # From a display node.
     WELCOME = 16  # Welcome, as JSON
     HEARD = 17  # the probe arrived
     DEAF = 18  # text: why the group cannot be joined
     STATUS = 19  # STATUS
     NACK = 20  # one HOLE for each damaged block
-    ALIVE = 21
+    ALIVE = 21  # PULSE, or nothing
     NOTICE = 22  # text
     PICTURE = 23  # RECT, then RGB rows that PIXELS continue
     PIXELS = 24
@@ -28,6 +33,10 @@ class Kind(IntEnum):
     COMPARED = 27  # COMPARED
     MISMATCH = 28  # MISMATCH; EVIDENCE follows with both pictures
     EVIDENCE = 29
+    INPUT = 30  # opaque
+    FLIPPED = 31  # FLIPPED
+    ASK_FIGURES = 33
+    ANSWER = 34  # JSON, from a daemon to an inquiry
     # Frames that the connection's own sequence does not cover.
     BLOCK = 32  # BLOCK_NUMBER, then a sealed block
 
@@ -39,6 +48,12 @@ RECT = Struct("<4i")
 COMPARED = Struct("<Q")  # the message in which pixels were compared
 MISMATCH = Struct("<QQQII")  # message; frame; wrong pixels; width; height
 BLOCK_NUMBER = Struct("<Q")
+ENTER = Struct("<QQ")  # a joiner's first block and first message
+IN_STEP = Struct("<Q")  # the message since which the node was catching up
+PULSE = Struct("<dff")  # the node's clock; seconds spent on one thing; how many of them with an idle CPU
+FLIPPED = Struct("<dQd")  # the node's clock; a TIMED message; when its frame was flipped
+
+NEW_WINDOWS = "its screens need other windows"  # a node that gives up with this is called again, and is not at fault
 
 # The masks of holes that ask for a whole block.
 NOTHING_ARRIVED = 0

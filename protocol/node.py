@@ -4,7 +4,7 @@ import ipaddress
 import select
 import socket
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from time import monotonic, sleep
 
@@ -13,14 +13,15 @@ from glwall.protocol.capabilities import Capabilities
 from glwall.protocol.channel import MAX_BODY_BYTES, Channel
 from glwall.protocol.door import Guest
 from glwall.protocol.endpoint import PeerError
-from glwall.protocol.handshake import Welcome
-from glwall.protocol.messages import COMPARED, RECT, Group, Kind
+from glwall.protocol.handshake import Purpose, Welcome
+from glwall.protocol.liveness import HEARTBEAT_SECONDS
+from glwall.protocol.messages import COMPARED, FLIPPED, PULSE, RECT, Group, Kind
 from glwall.protocol.receiver import Receiver
 from glwall.protocol.udp import RECEIVE_BUFFER, Listener
 from glwall.protocol.verdicts import Finding
 
-_HEARTBEAT_SECONDS = 0.5
-_HEAD_LOST_MS = 10_000  # without an acknowledgement from the head node's kernel
+_HELP_SECONDS = 0.004
+_HEAD_LOST_MS = 3000  # without an acknowledgement from the head node's kernel
 _MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
 _LONGEST_TEXT = 8192
 _GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more than the datagrams do
@@ -29,16 +30,20 @@ _GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more 
 class Node:
     """Methods raise PeerError once the head node is gone.
 
-    A thread sends heartbeats and does nothing else, so that a frame may take any time.
+    A thread sends heartbeats, so that a frame may take any time. While the node catches up, that thread also empties
+    the sockets, so that loading a snapshot does not shut the multicast window for the other nodes.
     """
 
-    def __init__(self, guest: Guest, receive_buffer: int = RECEIVE_BUFFER) -> None:
+    def __init__(
+        self, guest: Guest, receive_buffer: int = RECEIVE_BUFFER, is_at_work: Callable[[], bool] = lambda: True
+    ) -> None:
+        """`is_at_work` is asked at each heartbeat that finds the node busy with the same thing as the last did."""
         self._connection = guest.connection
         self._connection.setblocking(True)
         tcp.tune(self._connection)
         self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _HEAD_LOST_MS)
-        self._channel = Channel(guest.secret, at_head=False, frames_read=1)
-        self.receiver = Receiver(self._channel, guest.hello.stream)
+        self._channel = Channel(guest.secret, at_head=False, frames_read=guest.frames_read)
+        self.receiver = Receiver(self._channel, guest.hello.stream, guest.hello.purpose is Purpose.JOIN)
         self._listener = Listener(receive_buffer)
         self._group: Group | None = None
         self._buffer = memoryview(bytearray(tcp.READ_BYTES))
@@ -46,6 +51,10 @@ class Node:
         self._poller.register(self._connection, select.EPOLLIN)
         self._speaking = threading.Lock()
         self._closed = threading.Event()
+        self._is_at_work = is_at_work
+        self._pumps = 0  # odd during one
+        self._was_helped = False
+        self._flip: tuple[int, float] | None = None
         threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
 
     def welcome(self, capabilities: Capabilities, codecs: Iterable[str], warnings: Iterable[str] = ()) -> None:
@@ -61,11 +70,19 @@ class Node:
         self.receiver.drawn += 1
         if at_once:
             with self._speaking:
+                self._tell_flip()
                 self.receiver.report()
                 tcp.write(self._connection, self._channel.outbox)
 
+    def note_flip(self, message: int) -> None:
+        """That TIMED message's frame has just been flipped. The news goes with the next report or heartbeat."""
+        self._flip = message, monotonic()
+
     def pump(self, block: bool) -> None:
         receiver = self.receiver
+        with self._speaking:
+            self._pumps += 1
+            block, self._was_helped = block and not self._was_helped, False
         began = monotonic()
         if block and self._group is not None and receiver.is_mid_burst:
             sleep(_GATHER_SECONDS)
@@ -75,21 +92,15 @@ class Node:
         if block:
             receiver.idle_seconds += now - began
         with self._speaking:
-            for fd, _ in events:
-                if fd == self._connection.fileno():
-                    receiver.take_stream(tcp.read(self._connection, self._buffer), now)
-            if receiver.group is not self._group:
-                self._change_group()
-            if self._group is not None:
-                for _ in range(_MOST_READS):
-                    arrivals, more = self._listener.receive()
-                    if arrivals:
-                        receiver.take_datagrams(arrivals, now)
-                    if not more:
-                        break
-                receiver.ask_for_holes(now)
-                receiver.report()
-            tcp.write(self._connection, self._channel.outbox)
+            self._pumps += 1
+            self._take_in(any(fd == self._connection.fileno() for fd, _ in events), now)
+
+    def send_input(self, payload: bytes) -> None:
+        self._say(Kind.INPUT, payload)
+
+    def ask_figures(self) -> None:
+        """They will come to `receiver.figures`."""
+        self._say(Kind.ASK_FIGURES)
 
     def send_notice(self, text: str) -> None:
         self._say(Kind.NOTICE, text[:_LONGEST_TEXT].encode(errors="replace"))
@@ -127,10 +138,52 @@ class Node:
             self._channel.send(kind, body)
             tcp.write(self._connection, self._channel.outbox)
 
+    def _take_in(self, from_connection: bool, now: float) -> None:
+        receiver = self.receiver
+        if from_connection:
+            receiver.take_stream(tcp.read(self._connection, self._buffer), now)
+        if receiver.group is not self._group:
+            self._change_group()
+        if self._group is not None:
+            for _ in range(_MOST_READS):
+                arrivals, more = self._listener.receive()
+                if arrivals:
+                    receiver.take_datagrams(arrivals, now)
+                if not more:
+                    break
+            receiver.ask_for_holes(now)
+            receiver.report()
+        tcp.write(self._connection, self._channel.outbox)
+
+    def _tell_flip(self) -> None:
+        if (flip := self._flip) is not None:
+            self._flip = None
+            self._channel.send(Kind.FLIPPED, FLIPPED.pack(monotonic(), *flip))
+
     def _beat(self) -> None:
+        # Counting beats, not seconds, keeps a pause of the whole process from looking like a stuck driver.
+        busy = stalled = pumps = 0
         with suppress(PeerError):
-            while not self._closed.wait(_HEARTBEAT_SECONDS):
-                self._say(Kind.ALIVE)
+            while self._rest():
+                busy = busy + 1 if pumps == self._pumps and pumps % 2 == 0 else 0
+                stalled = stalled + 1 if busy and not self._is_at_work() else 0
+                pumps = self._pumps
+                with self._speaking:
+                    self._tell_flip()
+                self._say(Kind.ALIVE, PULSE.pack(monotonic(), busy * HEARTBEAT_SECONDS, stalled * HEARTBEAT_SECONDS))
+
+    def _rest(self) -> bool:
+        """Until the next beat; False if the node is closed."""
+        beat_at = monotonic() + HEARTBEAT_SECONDS
+        while (left := beat_at - monotonic()) > 0:
+            helps = not self.receiver.is_in_step and self._group is not None
+            if self._closed.wait(min(left, _HELP_SECONDS) if helps else left):
+                return False
+            with self._speaking:
+                if helps and self._pumps % 2 == 0 and not self._closed.is_set():
+                    self._was_helped = True
+                    self._take_in(True, monotonic())
+        return True
 
     def _change_group(self) -> None:
         group, self._group = self.receiver.group, None

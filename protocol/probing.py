@@ -1,4 +1,4 @@
-"""Finds out, before the show, which nodes multicast reaches. Switches and firewalls often drop it."""
+"""Finds out which nodes multicast reaches. Switches and firewalls often drop it."""
 
 import fcntl
 import ipaddress
@@ -28,28 +28,25 @@ _IP_AND_UDP_HEADERS = 28
 
 
 class Reach(NamedTuple):
-    transmitter: Transmitter | None  # None if no node listens
+    transmitter: Transmitter | None  # None if the head node cannot multicast
     deaf: dict[str, str]  # why, by node
     bytes_sent: int
 
 
 def probe_nodes(lines: Sequence[Line], stream: StreamKey, patience: float, network: Network) -> Reach:
     try:
-        transmitter = _open_transmitter(lines, network)
+        transmitter = open_transmitter(lines, network)
     except OSError as error:
         return Reach(None, {line.name: f"the head node cannot multicast: {error.strerror}" for line in lines}, 0)
     try:
-        deaf, bytes_sent = _probe(lines, transmitter, stream, monotonic() + patience)
+        deaf, bytes_sent = find_deaf(lines, transmitter, stream, monotonic() + patience)
     except BaseException:
         transmitter.socket.close()
         raise
-    if len(deaf) == len(lines):
-        transmitter.socket.close()
-        return Reach(None, deaf, bytes_sent)
     return Reach(transmitter, deaf, bytes_sent)
 
 
-def _open_transmitter(lines: Sequence[Line], network: Network) -> Transmitter:
+def open_transmitter(lines: Sequence[Line], network: Network) -> Transmitter:
     """Multicast leaves by one interface: unless the wall file names it, the one that leads to most nodes."""
     sources = Counter(line.connection.getsockname()[0] for line in lines)
     source = max(sources, key=lambda address: (not ipaddress.ip_address(address).is_loopback, sources[address]))
@@ -71,9 +68,10 @@ def _address_of(interface: str) -> str:
             raise ConnectError(f"network.interface in the wall file: {cause}") from None
 
 
-def _probe(
+def find_deaf(
     lines: Sequence[Line], transmitter: Transmitter, stream: StreamKey, deadline: float
 ) -> tuple[dict[str, str], int]:
+    """Why multicast does not reach each node that it does not, and the bytes that it took to learn that."""
     group = transmitter.group
     datagram = probe(stream, group.datagram_bytes)
     deaf = {line.name: f"nothing sent to {group.address}, UDP port {group.port}, arrives" for line in lines}
@@ -100,5 +98,5 @@ def _probe(
                         deaf[line.name] = read_text(body)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
     except PeerError as error:
-        raise ConnectError(f"node {line.name}: {error}") from None
+        raise ConnectError(f"node {line.name}: {error}") from error
     return {name: reason for name, reason in deaf.items() if reason}, bytes_sent

@@ -31,11 +31,14 @@ class Reassembly:
         self.layout = Layout()
         self.deadline: float | None = None  # when `take_holes` may have more to give
         self.taken_cost = 0  # of all blocks opened so far
+        self._last_news = 0.0
+        self.begin_at(stream)
+
+    def begin_at(self, stream: StreamKey) -> None:
         self._opener = Opener(stream)
         self._drafts: dict[int, _Draft] = {}
         self._holes: list[bytes] = []
         self._announced = self._examined = self._newest = stream.first_block
-        self._last_news = 0.0
 
     @property
     def next_block(self) -> int:

@@ -9,12 +9,12 @@ from glwall.protocol.channel import Channel
 from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import PeerError
 from glwall.protocol.handshake import probe
-from glwall.protocol.messages import BLOCK_NUMBER, HOLE, PROGRESS, STATUS, Group, Kind
+from glwall.protocol.messages import BLOCK_NUMBER, ENTER, HOLE, IN_STEP, PROGRESS, STATUS, Group, Kind, read_text
 from glwall.protocol.reassembly import Reassembly
 
 
 class Receiver:
-    def __init__(self, channel: Channel, stream: StreamKey) -> None:
+    def __init__(self, channel: Channel, stream: StreamKey, joins: bool = False) -> None:
         self._channel = channel
         self._stream = stream
         self._reassembly = Reassembly(stream)
@@ -24,6 +24,11 @@ class Receiver:
         self.idle_seconds = 0.0  # and the time that it had nothing to do
         self.released = 0  # messages that all nodes have drawn
         self.pictures_wanted = False
+        self.is_in_step = not joins  # else it is catching up, and what it has drawn is not for showing
+        self.has_ended = False  # the head node said goodbye
+        self.figures: str | None = None  # the head node's latest answer, for the owner to take
+        self._has_entered = not joins
+        self._catching_up_since = 0
         self._probe: bytes | None = None
         self._told_drawn = self._told_cost = 0
         self._told_block = stream.first_block
@@ -37,18 +42,23 @@ class Receiver:
     def is_mid_burst(self) -> bool:
         return self._reassembly.is_mid_burst
 
+    def fall_behind(self) -> None:
+        """The message in hand is this node's new layout."""
+        self.is_in_step, self._catching_up_since = False, self.drawn
+
     def take_stream(self, data: bytes | memoryview, now: float) -> None:
         try:
             for kind, body in self._channel.feed(data):
                 self._take_frame(kind, body, now)
-        except (struct.error, TypeError, ValueError) as error:
+        except (struct.error, TypeError, ValueError, RecursionError) as error:
             raise PeerError(f"the connection carried a malformed message ({error})") from None
 
     def take_datagrams(self, arrivals: Sequence[bytes | memoryview], now: float) -> None:
         if self._probe is not None and self._probe in b"".join(arrivals):
             self._probe = None
             self._channel.send(Kind.HEARD)
-        self._reassembly.take_datagrams(arrivals, now)
+        if self._has_entered:
+            self._reassembly.take_datagrams(arrivals, now)
 
     def ask_for_holes(self, now: float) -> None:
         """Give it all waiting datagrams first."""
@@ -79,10 +89,22 @@ class Receiver:
             self.group, self._ack_cost = None, float("inf")
         elif kind == Kind.ASK_PICTURES:
             self.pictures_wanted = True
+        elif kind == Kind.ENTER and not self._has_entered:
+            self._told_block, self.drawn = ENTER.unpack(body)
+            self._has_entered, self._told_drawn, self._catching_up_since = True, self.drawn, self.drawn
+            self._reassembly.begin_at(self._stream._replace(first_block=self._told_block))
+        elif kind == Kind.IN_STEP:
+            self.is_in_step |= IN_STEP.unpack(body)[0] == self._catching_up_since
+        elif kind == Kind.FIGURES:
+            self.figures = read_text(body)
+        elif kind == Kind.GOODBYE:
+            self.has_ended = True
         else:
             raise PeerError(f"the connection carried a message of unknown kind {kind}")
 
     def _join(self, group: Group) -> None:
+        if list(map(type, group)) != [str, int, str, int, int, int] or (group.port | group.source_port) >> 16:
+            raise ValueError("the group is out of range")
         self.group = group
         self._reassembly.layout = layout = Layout(group.datagram_bytes)
         self._probe = probe(self._stream, group.datagram_bytes)

@@ -6,45 +6,43 @@ It takes bytes and the time. What it has to say goes to the peers' outboxes and 
 import struct
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from math import isfinite
 
-from glwall.protocol.blocks import BARRIER, END_SOURCE, SHOW, Message, Sealer, StreamKey
-from glwall.protocol.channel import Channel, block_frame
+from glwall.protocol.blocks import BARRIER, END_SOURCE, SHOW, STANDS_ALONE, TIMED, Message, Sealer, StreamKey
+from glwall.protocol.channel import block_frame
+from glwall.protocol.controls import Control, Cues, layout_messages
 from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import Multicast, PeerError
 from glwall.protocol.gauge import LinkGauge
-from glwall.protocol.messages import HOLE, NOTHING_ARRIVED, PROGRESS, RECT, STATUS, Kind, read_text
+from glwall.protocol.liveness import ROLL_CALL_SECONDS, SILENT_SECONDS, Liveness
+from glwall.protocol.messages import (
+    ENTER,
+    FLIPPED,
+    HOLE,
+    IN_STEP,
+    NEW_WINDOWS,
+    PROGRESS,
+    PULSE,
+    STATUS,
+    Kind,
+    read_text,
+)
+from glwall.protocol.peer import MOST_LAG_BYTES, CatchUp, Peer
+from glwall.protocol.repairs import Repairs
+from glwall.protocol.skew import SkewMeter
 from glwall.protocol.verdicts import Verdicts
 from glwall.protocol.window import Window
 
+__all__ = ["FRAMES_IN_FLIGHT", "MESSAGES_IN_FLIGHT", "SILENT_SECONDS", "Peer", "Sender"]
+
 FRAMES_IN_FLIGHT = 3  # one being drawn, and two ahead of it
 MESSAGES_IN_FLIGHT = 12
-SILENT_SECONDS = 5  # a node's heartbeat goes on however long a frame takes
 
-_ROLL_CALL_SECONDS = 0.25
 # Announcements cost a packet for each node, so they are prompt only for a node that has lately lost something.
 _LAZY_ANNOUNCE_SECONDS = 0.02
 _LOSSY_SECONDS = 3.0
-_DEAF_BLOCKS = 16
-_DEAF_SECONDS = 1.0
-
-
-@dataclass(eq=False)
-class Peer:
-    name: str
-    channel: Channel
-    listens: bool = False  # gets the stream by multicast
-    next_block: int = 0
-    drawn: int = 0
-    idle_seconds: float = 0.0
-    announced: int = 0
-    announce_at: float | None = None
-    lossy_until: float = 0.0
-    missed_roll_calls: int = 0
-    unheard: range = range(0)  # the latest blocks of which nothing arrived
-    unheard_since: float = 0.0
-    pictures: list[tuple[tuple[int, int, int, int], list[memoryview]]] = field(default_factory=list)
-    owes_pictures: bool = False
+_TIMING_SECONDS = 0.1
+_MOST_INPUTS = 4096
 
 
 class Sender:
@@ -59,50 +57,100 @@ class Sender:
         sync: int,
         report: Callable[[str], None],
         now: float,
+        liveness: Liveness | None = None,
     ) -> None:
         self.peers = list(peers)  # the live ones
         self.window = Window(stream.first_block, layout, window_capacity)
         self.gauge = LinkGauge(now)
-        self.notices: list[str] = []
         self.verdicts = Verdicts()
-        self.deadline = self._roll_call_at = now + _ROLL_CALL_SECONDS
+        self.skew = SkewMeter()
+        self.cues = Cues()
+        self.frames = 0
+        self.deadline = self._roll_call_at = now + ROLL_CALL_SECONDS
+        # For the owner to take.
+        self.notices: list[str] = []
+        self.inputs: deque[tuple[str, bytes]] = deque(maxlen=_MOST_INPUTS)
+        self.caught_up: list[Peer] = []
+        self.curious: list[Peer] = []  # they want the show's figures
+        self.wants_snapshot = False
         self._sealer = Sealer(stream, layout.block_bytes)
-        self._layout = layout
-        self._may_fall_back = multicast is not Multicast.ON
+        self._repairs = Repairs(self.window, layout, multicast is not Multicast.ON, report)
+        self._liveness = liveness or Liveness()
         self._sync = sync
         self._report = report
         self._seen_notices: set[str] = set()
-        self._undrawn: deque[int] = deque()  # flags of the messages that some node has yet to draw
-        self._drawn = self._released = self._frames = self._undrawn_frames = 0
+        self._undrawn: deque[int] = deque()  # flags of the messages that some node in step has yet to draw
+        self._sent = self._drawn = self._released = self._undrawn_frames = 0
+        self._is_mid_frame = False
+        self._time_at = now
+        self._joiners: dict[Peer, CatchUp] = {}
+        self._backlog: deque[int] = deque()  # sizes of the latest messages, which some joiner has yet to draw
+        self._backlog_bytes = 0
         for peer in peers:
             peer.next_block = peer.announced = stream.first_block
 
     @property
     def has_room(self) -> bool:
+        if self._joiners and (
+            self._backlog_bytes > MOST_LAG_BYTES
+            or any(self._sent - peer.drawn >= catch_up.allowance for peer, catch_up in self._joiners.items())
+        ):
+            return False
         return self._undrawn_frames < FRAMES_IN_FLIGHT and len(self._undrawn) < MESSAGES_IN_FLIGHT
 
     @property
     def is_drained(self) -> bool:
-        return not self._undrawn
+        return not self._undrawn and all(peer.drawn == self._sent for peer in self._joiners)
 
-    def send(self, source: int, payload: bytes, show: bool, now: float) -> None:
-        flags = 0
+    def send(
+        self, source: int, payload: bytes, show: bool, now: float, stands_alone: bool = False, mid_frame: bool = False
+    ) -> None:
+        if self.cues.waiting and not self._is_mid_frame:
+            for cue in self.cues.take(Control.CUE_FOR_FRAME if show else Control.CUE):
+                self._submit(cue, now)
+        self._is_mid_frame = mid_frame
+        flags = STANDS_ALONE if stands_alone else 0
         if show:
-            at_barrier = self._sync and self._frames % self._sync == 0 and len(self.peers) > 1
-            flags = SHOW | BARRIER if at_barrier else SHOW
-            self._frames += 1
+            flags |= SHOW
+            if len(self.peers) > 1:
+                if self._sync and self.frames % self._sync == 0:
+                    flags |= BARRIER
+                if now >= self._time_at:
+                    flags, self._time_at = flags | TIMED, now + _TIMING_SECONDS
+                    self.skew.expect(self._sent)
+            self.frames += 1
+        for catch_up in self._joiners.values():
+            catch_up.note(self._sent, source, stands_alone, show)
         self._submit(Message(source, flags, payload), now)
 
+    def admit(self, peer: Peer) -> None:
+        """A node enters the sequence at the next message."""
+        block = peer.next_block = peer.announced = self._sealer.next_block
+        if peer.listens and not any(other.listens for other in self.peers):
+            self.window.resume(block)
+        peer.drawn, peer.datagrams_before = self._sent, self.window.datagrams_sent
+        peer.channel.send(Kind.ENTER, ENTER.pack(block, self._sent))
+        self.peers.append(peer)
+        self._await_snapshot(peer, self._sent)
+
+    def change_layout(self, peer: Peer, layout: str, now: float) -> None:
+        for message in layout_messages(peer.name, layout):
+            self._submit(message, now)
+        self._await_snapshot(peer, self._sent - 1)
+
     def end_source(self, source: int, now: float) -> None:
+        self._is_mid_frame = False
         self._submit(Message(source, END_SOURCE, b""), now)
 
     def ask_pictures(self) -> None:
         for peer in self.peers:
-            peer.pictures, peer.owes_pictures = [], True
-            peer.channel.send(Kind.ASK_PICTURES)
+            if not peer.catch_up:
+                peer.pictures, peer.owes_pictures = [], True
+                peer.channel.send(Kind.ASK_PICTURES)
 
     def take_stream(self, peer: Peer, data: bytes | memoryview, now: float) -> None:
-        peer.missed_roll_calls = 0
+        if peer.missed_roll_calls:
+            self._liveness.heard(peer)
         try:
             for kind, body in peer.channel.feed(data):
                 self._take_frame(peer, kind, body, now)
@@ -112,21 +160,32 @@ class Sender:
             self.drop(peer, "it sent a malformed message")
 
     def drop(self, peer: Peer, reason: str) -> None:
-        self.peers.remove(peer)
-        peer.channel.outbox.clear()
+        self.dismiss(peer)
+        peer.fate = reason
         rest = "the other screens go on" if self.peers else "no node is left, so the program goes on without the wall"
-        self._report(f"lost node {peer.name}: {reason}; {rest}")
+        if not peer.is_quiet and reason != NEW_WINDOWS:
+            self._report(f"lost node {peer.name}: {reason}; {rest}")
+
+    def dismiss(self, peer: Peer) -> None:
+        self.peers.remove(peer)
+        self._joiners.pop(peer, None)
+        self._liveness.forget(peer)
+        self.skew.forget(peer.name)
+        peer.channel.outbox.clear()
 
     def settle(self, now: float) -> None:
         """Draws the consequences of what the nodes have said. Call it before multicasting."""
         if now >= self._roll_call_at:
-            self._call_roll(now)
+            self._roll_call_at = now + ROLL_CALL_SECONDS
+            for peer, reason in list(self._liveness.call_roll(self.peers)):
+                self.drop(peer, reason)
         listeners = [peer.next_block for peer in self.peers if peer.listens]
         if listeners:
             self.window.settle(min(listeners), now)
         else:
             self.window.clear()
-        drawn = min([peer.drawn for peer in self.peers], default=self._drawn + len(self._undrawn))
+        pacers = [peer for peer in self.peers if not peer.catch_up] if self._joiners else self.peers
+        drawn = min([peer.drawn for peer in pacers or self.peers], default=self._sent)
         if self._drawn < drawn:
             while self._drawn < drawn:
                 flags = self._undrawn.popleft()
@@ -136,6 +195,16 @@ class Sender:
                 if flags & BARRIER:
                     self._released = self._drawn
             self.gauge.set_full(not self.has_room, now)
+        if self._joiners or self._backlog:
+            self._settle_joiners()
+        if self.cues.waiting:
+            self.send_cues_if_idle(now)
+
+    def send_cues_if_idle(self, now: float) -> None:
+        """Otherwise they wait for the next frame, and newer ones take their place."""
+        if not self._undrawn and not self._is_mid_frame and self.has_room:
+            for cue in self.cues.take(Control.CUE):
+                self._submit(cue, now)
 
     def speak(self, now: float) -> None:
         """Opens the barrier, announces what has been multicast and sets `deadline`. Call it after multicasting."""
@@ -172,74 +241,67 @@ class Sender:
                 frame = block_frame(number, sealed)
                 for outbox in outboxes:
                     outbox.append(frame)
+        self._sent += 1
         self._undrawn.append(message.flags)
+        if self._joiners:
+            self._backlog.append(len(message.payload))
+            self._backlog_bytes += len(message.payload)
         self._undrawn_frames += message.flags & SHOW
         self.gauge.count(len(message.payload))
         self.gauge.set_full(not self.has_room, now)
 
-    def _call_roll(self, now: float) -> None:
-        # Counting calls, not seconds, keeps a pause of the head node itself from being blamed on the nodes.
-        self._roll_call_at = now + _ROLL_CALL_SECONDS
-        for peer in list(self.peers):
-            peer.missed_roll_calls += 1
-            if peer.missed_roll_calls * _ROLL_CALL_SECONDS > SILENT_SECONDS:
-                self.drop(peer, f"it has been silent for {SILENT_SECONDS} s")
+    def _await_snapshot(self, peer: Peer, since: int) -> None:
+        peer.catch_up = self._joiners[peer] = CatchUp(since)
+        self.wants_snapshot = True
+        self.cues.repeat()
+
+    def _settle_joiners(self) -> None:
+        for peer, catch_up in list(self._joiners.items()):
+            if catch_up.has_picture(peer.drawn) and peer.drawn >= self._drawn:
+                del self._joiners[peer]
+                peer.catch_up = None
+                peer.channel.send(Kind.IN_STEP, IN_STEP.pack(catch_up.since))
+                self.caught_up.append(peer)
+        lag = max((self._sent - peer.drawn for peer in self._joiners), default=0)
+        while len(self._backlog) > lag:
+            self._backlog_bytes -= self._backlog.popleft()
 
     def _take_frame(self, peer: Peer, kind: int, body: memoryview, now: float) -> None:
         if kind == Kind.STATUS:
-            next_block, drawn, peer.idle_seconds = STATUS.unpack(body)
-            if not peer.drawn <= drawn <= self._drawn + len(self._undrawn) or next_block < peer.next_block:
+            next_block, drawn, idle_seconds = STATUS.unpack(body)
+            if not peer.drawn <= drawn <= self._sent or next_block < peer.next_block or not isfinite(idle_seconds):
                 raise PeerError("it reported impossible progress")
             if next_block > peer.next_block:
                 peer.announce_at = None
-            peer.next_block, peer.drawn = next_block, drawn
+            if peer.catch_up:
+                peer.catch_up.advance(peer.drawn, drawn, self._sent)
+            peer.next_block, peer.drawn, peer.idle_seconds = next_block, drawn, idle_seconds
         elif kind == Kind.NACK:
             peer.lossy_until = now + _LOSSY_SECONDS
             for block, length, missing in HOLE.iter_unpack(body):
-                self._repair(peer, block, length, missing, now)
+                self._repairs.answer(peer, block, length, missing, now)
+        elif kind == Kind.ALIVE and body:
+            clock, busy, stalled = PULSE.unpack(body)
+            self.skew.take_clock(peer.name, clock, now)
+            if reason := self._liveness.judge(peer, busy, stalled, self.peers, now):
+                raise PeerError(reason)
+        elif kind == Kind.FLIPPED:
+            clock, message, flipped_at = FLIPPED.unpack(body)
+            self.skew.take_clock(peer.name, clock, now)
+            self.skew.take_flip(peer.name, message, flipped_at)
+        elif kind == Kind.INPUT:
+            self.inputs.append((peer.name, bytes(body)))
+        elif kind == Kind.ASK_FIGURES:
+            self.curious.append(peer)
         elif kind == Kind.NOTICE:
             if (text := read_text(body)) not in self._seen_notices:
                 self._seen_notices.add(text)
                 self.notices.append(text)
-        elif kind == Kind.PICTURE and peer.owes_pictures:
-            peer.pictures.append((RECT.unpack(body), []))
-        elif kind == Kind.PIXELS and peer.owes_pictures and peer.pictures:
-            peer.pictures[-1][1].append(body)
-        elif kind == Kind.PICTURES_END:
-            if any(sum(map(len, parts)) != 3 * rect[2] * rect[3] for rect, parts in peer.pictures):
-                raise PeerError("it sent a picture of the wrong size")
-            peer.owes_pictures = False
+        elif kind in (Kind.PICTURE, Kind.PIXELS, Kind.PICTURES_END):
+            peer.take_picture(kind, body)
         elif kind in Verdicts.KINDS:
             self.verdicts.take(peer.name, kind, body)
         elif kind == Kind.FAILED:
             raise PeerError(read_text(body))
         elif kind not in (Kind.ALIVE, Kind.HEARD, Kind.DEAF):
             raise PeerError(f"it sent an unexpected message of kind {kind}")
-
-    def _repair(self, peer: Peer, block: int, length: int, missing: int, now: float) -> None:
-        """Repairs go by TCP: they cannot be lost again or forged, and only the node that asked pays for them."""
-        sealed = self.window.held(block)
-        if sealed is None or not peer.listens:
-            return
-        if length == len(sealed):
-            pieces = [piece for index, piece in enumerate(self._layout.cut(sealed)) if missing >> index & 1]
-            peer.channel.send(Kind.REPAIR, b"".join([HOLE.pack(block, length, missing), *pieces]))
-            self.window.pacer.lost(peer, block, len(pieces))
-            return
-        peer.channel.outbox.append(block_frame(block, sealed))
-        if not length and missing == NOTHING_ARRIVED:
-            self.window.pacer.lost(peer, block, self._layout.count(len(sealed)))
-            self._note_unheard(peer, block, now)
-
-    def _note_unheard(self, peer: Peer, block: int, now: float) -> None:
-        if block != peer.unheard.stop:
-            peer.unheard, peer.unheard_since = range(block, block), now
-        peer.unheard = range(peer.unheard.start, block + 1)
-        if len(peer.unheard) < _DEAF_BLOCKS or now - peer.unheard_since < _DEAF_SECONDS:
-            return
-        if not self._may_fall_back:
-            raise PeerError("multicast no longer reaches it, and GLWALL_MULTICAST=on rules out TCP")
-        self._report(f"multicast no longer reaches node {peer.name}; it now gets its own TCP stream")
-        peer.listens = False
-        peer.channel.send(Kind.LEAVE)
-        peer.channel.outbox += (block_frame(*numbered) for numbered in self.window.blocks_from(peer.next_block))

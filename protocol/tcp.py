@@ -14,11 +14,23 @@ _SHORTEST_RETRANSMIT_US = 20_000
 _MOST_PARTS = 256
 
 
+class HungUp(PeerError):
+    pass
+
+
 def tune(connection: socket.socket) -> None:
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # One lost barrier segment otherwise stops the wall for 200 ms. Kernels before 6.15 lack the option.
     with suppress(OSError):
         connection.setsockopt(socket.IPPROTO_TCP, _TCP_RTO_MIN_US, _SHORTEST_RETRANSMIT_US)
+
+
+def expect_life(connection: socket.socket, seconds: int) -> None:
+    """Breaks the connection once the other machine's kernel has not answered for that long. 0 undoes it."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, seconds > 0)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 1)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 1)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * seconds)
 
 
 def read(connection: socket.socket, buffer: memoryview, flags: int = socket.MSG_DONTWAIT) -> memoryview:
@@ -30,7 +42,7 @@ def read(connection: socket.socket, buffer: memoryview, flags: int = socket.MSG_
     except OSError as error:
         raise broken(error) from None
     if not size:
-        raise PeerError("the connection was closed")
+        raise HungUp("the connection was closed")
     return buffer[:size]
 
 
@@ -53,4 +65,4 @@ def write(connection: socket.socket, outbox: deque[bytes | memoryview]) -> int:
 
 
 def broken(error: OSError) -> PeerError:
-    return PeerError(f"the connection broke ({error.strerror or error})")
+    return HungUp(f"the connection broke ({error.strerror or error})")

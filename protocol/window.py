@@ -12,9 +12,10 @@ class Window:
         """`capacity` is the smallest of the nodes' receive buffers."""
         self.pacer = Pacer()
         self.next_unsent = first_block
+        self.datagrams_sent = 0
         self._oldest = first_block
         self._layout = layout
-        self._room = capacity
+        self._room = self._capacity = capacity
         self._waiting: deque[bytes] = deque()
         self._in_flight: dict[int, bytes] = {}
 
@@ -33,7 +34,9 @@ class Window:
     def mark_sent(self, now: float) -> None:
         sealed = self._in_flight[self.next_unsent] = self._waiting.popleft()
         self._room -= self._layout.cost(len(sealed))
-        self.pacer.sent(self.next_unsent, len(sealed), self._layout.count(len(sealed)), now)
+        datagrams = self._layout.count(len(sealed))
+        self.pacer.sent(self.next_unsent, len(sealed), datagrams, now)
+        self.datagrams_sent += datagrams
         self.next_unsent += 1
 
     def settle(self, next_block: int, now: float) -> None:
@@ -47,6 +50,12 @@ class Window:
         """For when no node listens any more."""
         self._waiting.clear()
         self._in_flight.clear()
+
+    def resume(self, next_block: int) -> None:
+        """For when one listens again."""
+        self.clear()
+        self.pacer, self._room = Pacer(), self._capacity
+        self.next_unsent = self._oldest = next_block
 
     def held(self, block: int) -> bytes | None:
         return self._in_flight.get(block)

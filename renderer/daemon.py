@@ -2,19 +2,28 @@
 
 import errno
 import ipaddress
+import json
 import select
 import signal
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
 
 from glwall.protocol.door import Door, Guest
 from glwall.protocol.endpoint import Endpoint
+from glwall.protocol.handshake import Purpose
+from glwall.renderer.inquiries import Inquiries
+from glwall.renderer.vitals import is_stopped
 from glwall.renderer.workers import News, Task, Worker
 from glwall.wall.geometry import NodeLayout
 
-_FAREWELL_MS = 1000  # how long a new show waits for the end of the last one to become known
-_HOUSEKEEPING_SECONDS = 1.0
+_FAREWELL_SECONDS = 1.0  # how long a new show waits for the end of the last one to become known
+_STUCK_SECONDS = 1.0  # how long a worker may take to notice that its show has ended
+_RECALL_SECONDS = 0.3
+_HOUSEKEEPING_SECONDS = 0.25
 
 
 class DaemonError(Exception):
@@ -62,90 +71,185 @@ def _disagreements(own: NodeLayout, theirs: NodeLayout) -> list[str]:
     return []
 
 
+@dataclass
+class _Show:
+    worker: Worker
+    guest: Guest
+    began: float
+    is_up: bool = False
+    stuck_at: float = inf  # set once the connection has ended
+    last_refused: str = ""
+
+    def has_hung_up(self) -> bool:
+        poller = select.poll()
+        poller.register(self.guest.connection, select.POLLRDHUP)
+        return bool(poller.poll(0))
+
+
 class _Daemon:
     def __init__(self, node: Endpoint, headless: bool, report: Callable[[str], None]) -> None:
         self._node = node
+        self._address = f"{node.host}:{node.port}"
         self._headless = headless
         self._report = report
         self._workers: list[Worker] = []  # all that are alive, oldest first
+        self._dying: list[Worker] = []  # killed; one that is stuck in the kernel may take its time
         self._warm: Worker | None = None  # waits for the next show
-        self._blank: Worker | None = None  # the latest to be given the black screens
-        self._show: tuple[Worker, Guest] | None = None
+        self._blank: Worker | None = None  # the latest to be given the idle screen
+        self._show: _Show | None = None
+        self._queue: list[tuple[float, Guest]] = []  # head nodes, after the time at which to turn them away
+        self._inquiries = Inquiries(node.name, headless)
+        self._blank_at = inf
         self._is_ready = False
 
     def run(self, door: Door) -> None:
         self._blank_screens()
         while True:
-            sources: list[Door | Worker] = [*self._workers, door] if self._is_ready else [*self._workers]
+            sources: list[Door | Worker] = [*self._workers, *self._dying, *([door] if self._is_ready else [])]
             readable = select.select(sources, [], [], _HOUSEKEEPING_SECONDS)[0]
             for worker in list(self._workers):
                 if worker in readable and worker in self._workers:
                     self._hear(worker)
+            for worker in list(self._dying):
+                if worker in readable and worker.take_news() is None:
+                    self._dying.remove(worker)
+                    worker.close()
             for guest in door.pump() if self._is_ready else []:
-                self._admit(guest)
+                self._receive(guest)
+            self._keep_house(monotonic())
 
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
         if self._show is not None:
-            self._show[1].turn_away("its daemon was stopped")
+            self._show.guest.turn_away("its daemon was stopped")
+
+    def _keep_house(self, now: float) -> None:
+        if (show := self._show) is not None and show.has_hung_up():
+            show.stuck_at = min(show.stuck_at, now + _STUCK_SECONDS)
+            if now >= show.stuck_at:
+                self._fail_show("its renderer did not notice the end of the show, and was replaced")
+                self._retire(show.worker)
+        queue, self._queue = self._queue, []
+        for deadline, guest in queue:
+            self._consider(guest, deadline, now)
+        if now >= self._blank_at:
+            self._blank_screens()
+        if now >= self._inquiries.due_at:
+            self._answer_inquiries(None)
 
     def _start_worker(self) -> Worker:
         self._workers.append(worker := Worker(self._headless))
         return worker
 
+    def _take_warm(self) -> Worker:
+        warm, self._warm = self._warm, None
+        if warm is not None and is_stopped(warm.pid):
+            self._retire(warm)
+        return warm if warm in self._workers else self._start_worker()
+
+    def _retire(self, worker: Worker) -> None:
+        worker.kill()
+        self._workers.remove(worker)
+        self._dying.append(worker)
+
     def _blank_screens(self) -> None:
         """A headless daemon does this once, to learn at its start whether the driver works."""
-        self._blank, self._warm = self._warm or self._start_worker(), None
-        self._blank.assign(Task.BLANK, None, name=self._node.name, layout=self._node.layout)
+        self._blank, self._blank_at = self._take_warm(), inf
+        self._blank.assign(Task.BLANK, None, name=self._node.name, layout=self._node.layout, address=self._address)
+
+    def _plan_idle_screen(self) -> None:
+        """A head node that is still there calls again at once, and then the warm worker is better spent on that."""
+        if not self._headless and self._show is None:
+            self._blank_at = min(self._blank_at, monotonic() + _RECALL_SECONDS)
+
+    def _receive(self, guest: Guest) -> None:
+        if guest.hello.purpose is not Purpose.INQUIRY:
+            self._queue.append((monotonic() + _FAREWELL_SECONDS, guest))
+            return
+        self._inquiries.add(guest)
+        if self._show is not None and self._show.is_up:
+            self._show.worker.ask_figures()
+        else:
+            self._answer_inquiries(None)
+
+    def _answer_inquiries(self, figures: object) -> None:
+        if (show := self._show) is None:
+            self._inquiries.answer_all("idle", None)
+            return
+        about = {"head": show.guest.hello.head, "seconds": round(monotonic() - show.began, 1), "figures": figures}
+        self._inquiries.answer_all("showing" if show.is_up else "starting", about)
+
+    def _consider(self, guest: Guest, deadline: float, now: float) -> None:
+        show, head = self._show, guest.hello.head
+        if show is None or show.stuck_at < inf or show.guest.hello.stream == guest.hello.stream:
+            self._end_show()  # its worker, stuck or not, goes when the new one's windows are up
+            self._admit(guest)
+        elif now < deadline:
+            self._queue.append((deadline, guest))
+        else:
+            guest.turn_away(f"it is busy with a show from {show.guest.hello.head}")
+            if guest.hello.purpose is Purpose.START or show.last_refused != head:
+                self._report(f"turned {head} away: busy with a show from {show.guest.hello.head}")
+            show.last_refused = head
 
     def _admit(self, guest: Guest) -> None:
-        if self._show is not None:
-            showing = self._show[1]
-            hang_up = select.poll()
-            hang_up.register(showing.connection, select.POLLRDHUP)
-            if not hang_up.poll(_FAREWELL_MS):
-                guest.turn_away(f"it is busy with a show from {showing.hello.head}")
-                self._report(f"turned {guest.hello.head} away: busy with a show from {showing.hello.head}")
-                return
-            self._end_show()
         try:
             layout = NodeLayout.from_json(guest.hello.layout)
         except ValueError as error:
             guest.turn_away(str(error))
             return
-        warnings = _disagreements(NodeLayout.from_json(self._node.layout), layout)
-        self._report(f"show from {guest.hello.head} begins")
+        is_start = guest.hello.purpose is Purpose.START
+        warnings = _disagreements(NodeLayout.from_json(self._node.layout), layout) if is_start else []
+        self._report(f"show from {guest.hello.head} {'begins' if is_start else 'is joined'}")
         for warning in warnings:
             self._report(f"node {self._node.name}: {warning}")
-        worker, self._warm = self._warm or self._start_worker(), None
+        worker = self._take_warm()
         worker.assign(
-            Task.SHOW, guest.connection, secret=guest.secret.hex(), hello=guest.hello.to_json(), warnings=warnings
+            Task.SHOW,
+            guest.connection,
+            secret=guest.secret.hex(),
+            hello=guest.hello.to_json(),
+            frames_read=guest.frames_read,
+            warnings=warnings,
+            address=self._address,
         )
-        self._show = worker, guest
+        self._show, self._blank_at = _Show(worker, guest, monotonic()), inf
+        self._inquiries.facts["shows"] += 1
 
     def _hear(self, worker: Worker) -> None:
         news = worker.take_news()
         if news is None:
             self._bury(worker)
         for kind, text in news or []:
+            is_showing = self._show is not None and self._show.worker is worker
             if kind is News.UP:
+                self._inquiries.facts |= json.loads(text)
                 self._take_over(worker)
             elif not self._is_ready:
                 raise DaemonError(text)
-            elif kind is News.FAILED:
-                self._report(text)
-            if kind is not News.UP and self._show is not None and self._show[0] is worker:
-                self._end_show()
+            elif kind is News.FIGURES:
+                with suppress(ValueError, RecursionError):
+                    self._answer_inquiries(json.loads(text))
+            else:
+                if kind is News.FAILED:
+                    self._report(text)
+                    self._inquiries.facts["last_failure"] = text
+                if is_showing:
+                    self._end_show()
+                    if kind is News.CUT_OFF:
+                        self._plan_idle_screen()
 
     def _take_over(self, worker: Worker) -> None:
         """Its windows are up, so older ones can go without the desktop showing through."""
         while self._workers[0] is not worker:
-            self._workers.pop(0).close()
+            self._retire(self._workers[0])
         self._warm = self._warm or self._start_worker()
+        if self._show is not None and self._show.worker is worker:
+            self._show.is_up = True
         if not self._is_ready:
             self._is_ready = True
-            self._report(f"node {self._node.name} is ready on {self._node.host}:{self._node.port}")
+            self._report(f"node {self._node.name} is ready on {self._address}")
 
     def _bury(self, worker: Worker) -> None:
         cause = worker.cause_of_death()
@@ -153,18 +257,24 @@ class _Daemon:
         worker.close()
         if not self._is_ready:
             raise DaemonError(f"node {self._node.name} cannot start: {cause}")
-        if self._show is not None and self._show[0] is worker:
-            self._report(f"show from {self._show[1].hello.head} failed: {cause}")
-            self._show[1].turn_away(cause)
-            self._show = None
-        # Neither a warm worker nor a blank one is replaced, or a fault in starting would repeat without end.
+        if self._show is not None and self._show.worker is worker:
+            self._fail_show(cause)
+        # Neither a warm worker nor an idle one is replaced, or a fault in starting would repeat without end.
         if worker is self._warm:
             self._warm = None
-        elif worker is not self._blank and not self._headless and self._workers in ([], [self._warm]):
-            self._blank_screens()
+        elif worker is not self._blank and self._workers in ([], [self._warm]):
+            self._plan_idle_screen()
+
+    def _fail_show(self, cause: str) -> None:
+        if (show := self._show) is not None:
+            self._report(f"show from {show.guest.hello.head} failed: {cause}")
+            self._inquiries.facts["last_failure"] = cause
+            show.guest.turn_away(cause)
+            self._show = None
+            self._plan_idle_screen()
 
     def _end_show(self) -> None:
         if self._show is not None:
-            self._report(f"show from {self._show[1].hello.head} is over")
-            self._show[1].connection.close()
+            self._report(f"show from {self._show.guest.hello.head} is over")
+            self._show.guest.connection.close()
             self._show = None

@@ -2,21 +2,27 @@
 
 import ctypes
 import json
+import os
 import select
 import signal
 import socket
 import sys
+import threading
+import time
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from glwall.protocol.door import Door, Guest
 from glwall.protocol.endpoint import PeerError
-from glwall.protocol.handshake import Hello
+from glwall.protocol.handshake import Hello, Purpose
+from glwall.protocol.liveness import HEARTBEAT_SECONDS, SILENT_SECONDS
 from glwall.protocol.node import Node
 from glwall.protocol.packing import StreamError, available_codecs
+from glwall.protocol.udp import Listener
 from glwall.renderer.errors import RendererError
 from glwall.renderer.show import Show
 from glwall.renderer.stage import Stage, StageError
+from glwall.renderer.vitals import Vitals, is_stopped
 from glwall.renderer.workers import News, Task
 from glwall.wall.geometry import NodeLayout
 
@@ -24,6 +30,8 @@ if TYPE_CHECKING:
     from glwall.renderer.windows import Windows
 
 _PR_SET_PDEATHSIG = 1
+_FIGURES_POLLS = 50
+_POLL_SECONDS = 0.01
 _EXPECTED = (RendererError, StreamError)
 
 
@@ -33,6 +41,8 @@ class _Process:
         self._headless = headless
         self._windows: Windows | None = None
         self._stage: Stage | None = None
+        self._node: Node | None = None  # during a show
+        self._telling = threading.Lock()
         if headless:
             with suppress(StageError):  # it fails again when there is someone to tell
                 self._stage = Stage(None)
@@ -42,61 +52,107 @@ class _Process:
             self._open_windows = windows.Windows
 
     def run(self) -> None:
-        marker, fds, _, _ = socket.recv_fds(self._control, 1, 1)
+        marker, fds, _, _ = socket.recv_fds(self._control, 1, 2)
         if not marker:
             return
-        with self._control.makefile("rb") as lines:
-            job = json.loads(lines.readline())
+        with os.fdopen(fds[0], "rb") as file:
+            file.seek(0)
+            job = json.load(file)
+        threading.Thread(target=self._heed_parent, args=(job["task"] == Task.SHOW,), daemon=True).start()
+        news = News.OVER
         try:
             if job["task"] == Task.BLANK:
-                self._open(job["name"], NodeLayout.from_json(job["layout"]), local=False)
+                self._open(job["name"], NodeLayout.from_json(job["layout"]), local=False, address=job["address"])
             elif job["task"] == Task.SHOW:
-                guest = Guest(socket.socket(fileno=fds[0]), bytes.fromhex(job["secret"]), Hello.from_json(job["hello"]))
-                self._serve(guest, job["warnings"], local=False)
-            elif guest_of_local_node := self._await_guest(socket.socket(fileno=fds[0]), job):
-                self._serve(guest_of_local_node, [], local=True)
+                connection, hello = socket.socket(fileno=fds[1]), Hello.from_json(job["hello"])
+                guest = Guest(connection, bytes.fromhex(job["secret"]), hello, job["frames_read"])
+                news = self._serve(guest, job["warnings"], address=job["address"])
+            else:
+                news = self._serve(self._await_guest(socket.socket(fileno=fds[1]), job), [], address=None)
         except _EXPECTED as error:
             self._tell(News.FAILED, str(error))
             return
-        self._tell(News.OVER)
+        self._tell(news)
         self._linger()
 
     def _tell(self, news: News, text: str = "") -> None:
-        with suppress(OSError):
+        with self._telling, suppress(OSError):
             self._control.sendall(json.dumps([news, text]).encode() + b"\n")
 
-    def _wait_for(self, fd: int) -> bool:
-        """False if the parent has hung up instead."""
+    def _heed_parent(self, is_daemon: bool) -> None:
+        """A thread: fetches figures when the daemon asks, and takes a daemon that is stopped for a hung node."""
+        stopped_for = 0.0
         poller = select.poll()
-        poller.register(fd, select.POLLIN)
         poller.register(self._control, select.POLLIN)
-        return self._control.fileno() not in dict(poller.poll())
+        with suppress(OSError):
+            while True:
+                if poller.poll(1000 * HEARTBEAT_SECONDS if is_daemon and self._node else 1000):
+                    if not self._control.recv(1 << 10):
+                        break
+                    self._fetch_figures()
+                node = self._node
+                stopped_for = stopped_for + HEARTBEAT_SECONDS if is_daemon and node and is_stopped(os.getppid()) else 0
+                if node and stopped_for >= SILENT_SECONDS - 2 * HEARTBEAT_SECONDS:
+                    node.fail("its daemon is stopped")
+        os._exit(0)
 
-    def _await_guest(self, listener: socket.socket, job: dict[str, Any]) -> Guest | None:
+    def _fetch_figures(self) -> None:
+        if (node := self._node) is None:
+            return
+        node.receiver.figures = None
+        with suppress(PeerError):
+            node.ask_figures()
+        for _ in range(_FIGURES_POLLS):
+            time.sleep(_POLL_SECONDS)
+            if figures := node.receiver.figures:
+                self._tell(News.FIGURES, figures)
+                return
+
+    def _await_guest(self, listener: socket.socket, job: dict[str, Any]) -> Guest:
         with closing(Door(listener, bytes.fromhex(job["key"]), job["name"], lambda _: None)) as door:
-            while self._wait_for(door.fileno()):
-                if guests := door.pump():
-                    return guests[0]
-        return None
+            while not (guests := door.pump(1.0)):
+                pass
+        return guests[0]
 
-    def _open(self, name: str, layout: NodeLayout, local: bool) -> Stage:
+    def _open(self, name: str, layout: NodeLayout, local: bool, address: str | None = None) -> Stage:
+        """With an `address`, the screens say who they are until they have a frame."""
         if not self._headless:
             self._windows = self._open_windows(name, layout, local)
         stage = self._stage = self._stage or Stage(self._windows)
         stage.begin(layout)
+        if address is not None:
+            stage.idle(name, address)
         stage.present()
-        self._tell(News.UP)
+        self._tell(News.UP, json.dumps(self._facts(stage)))
         return stage
 
-    def _serve(self, guest: Guest, warnings: list[str], local: bool) -> None:
-        with closing(Node(guest)) as node, suppress(PeerError):
+    def _facts(self, stage: Stage) -> dict[str, object]:
+        monitors = self._windows.monitors if self._windows else []
+        with (listener := Listener()).socket:
+            return {
+                "monitors": [{"name": monitor.name, "area": monitor.area} for monitor in monitors],
+                "driver": stage.capabilities().driver,
+                "gl_version": stage.capabilities().versions.get("gl"),
+                "codecs": available_codecs(),
+                "receive_buffer": listener.buffer_bytes,
+            }
+
+    def _serve(self, guest: Guest, warnings: list[str], address: str | None) -> News:
+        """`address` is the daemon's, and None for a local node."""
+        hello = guest.hello
+        with closing(Node(guest, is_at_work=Vitals().is_at_work)) as node, suppress(PeerError):
             try:
-                stage = self._open(guest.hello.node, NodeLayout.from_json(guest.hello.layout), local)
+                layout = NodeLayout.from_json(hello.layout)
+                stage = self._open(hello.node, layout, not address, address if hello.purpose is Purpose.JOIN else None)
                 node.welcome(stage.capabilities(), available_codecs(), warnings)
-                Show(node, stage, self._windows).run()
+                self._node = node
+                Show(node, stage, self._windows, hello.node).run()
             except Exception as error:
                 node.fail(str(error) if isinstance(error, _EXPECTED) else f"its renderer failed with {error!r}")
                 raise
+            finally:
+                self._node = None
+        return News.OVER if node.receiver.has_ended else News.CUT_OFF
 
     def _linger(self) -> None:
         """Keeps the last frame on the screens until the parent has something better."""
@@ -105,8 +161,8 @@ class _Process:
         while True:
             while self._windows.poll():
                 self._stage.present()
-            if not self._wait_for(self._windows.fileno()):
-                return
+            self._windows.take_inputs()
+            select.select([self._windows], [], [])
 
 
 def main(arguments: list[str]) -> None:

@@ -29,14 +29,16 @@ _MALLOC_TUNING = ":".join(
 
 
 class Task(StrEnum):
-    BLANK = "blank"  # keep the screens black
+    BLANK = "blank"  # keep the idle screen up
     SHOW = "show"  # serve the head node on the socket that comes with the job
     LOCAL = "local"  # wait for one head node on the socket that comes with the job, and serve it
 
 
 class News(StrEnum):
-    UP = "up"  # its windows cover the screens
+    UP = "up"  # its windows cover the screens; with facts about the node, as JSON
     OVER = "over"  # the show has ended
+    CUT_OFF = "cut off"  # the show has ended for this node alone, or without a goodbye
+    FIGURES = "figures"  # the head node's, as JSON
     FAILED = "failed"
 
 
@@ -58,13 +60,25 @@ class Worker:
                 start_new_session=True,
             )
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def fileno(self) -> int:
         return self._control.fileno()
 
     def assign(self, task: Task, connection: socket.socket | None, **job: Any) -> None:
-        with suppress(OSError):  # a worker that has died is noticed by `take_news`
-            socket.send_fds(self._control, [b" "], [connection.fileno()] if connection else [], socket.MSG_NOSIGNAL)
-            self._control.sendall(json.dumps({"task": task, **job}).encode() + b"\n", socket.MSG_NOSIGNAL)
+        """The job goes in a file, so that however long it is, this does not wait for the worker."""
+        with os.fdopen(os.memfd_create("glwall-job"), "wb") as file:
+            file.write(json.dumps({"task": task, **job}).encode())
+            file.flush()
+            fds = [file.fileno(), *([connection.fileno()] if connection else [])]
+            with suppress(OSError):  # a worker that has died is noticed by `take_news`
+                socket.send_fds(self._control, [b" "], fds, socket.MSG_NOSIGNAL)
+
+    def ask_figures(self) -> None:
+        with suppress(OSError):
+            self._control.send(b"?", socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
 
     def take_news(self) -> list[tuple[News, str]] | None:
         """Blocks unless `fileno` is readable. None means that the process has ended."""

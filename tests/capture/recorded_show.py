@@ -49,8 +49,10 @@ class RecordingHead:
     def can_send(self):
         return not self._busy and len(self.log) != self._stall_after
 
-    def send(self, source, payload, show):
+    def send(self, source, payload, show, stands_alone=False, mid_frame=False):
         assert self.can_send()
+        if stands_alone:
+            self._unpacker = Unpacker()
         self._busy = self._slow
         self.wire_bytes += len(payload)
         self.log.append([source, self._unpacker.unpack(payload).cast("I")[1], show])
@@ -59,6 +61,18 @@ class RecordingHead:
 
     def end_source(self, source):
         self.log.append([source, "end", False])
+
+    def take_snapshot_wish(self):
+        return False
+
+    def require_codecs(self, names):
+        pass
+
+    def stop_calling(self):
+        pass
+
+    def figures(self):
+        return dict.fromkeys(("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes"))
 
     def take_link_report(self):
         return None, 0.0

@@ -12,6 +12,7 @@ from glwall.protocol.blocks import BARRIER, Message, StreamKey
 from glwall.protocol.channel import Channel
 from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import Multicast
+from glwall.protocol.liveness import HEARTBEAT_SECONDS
 from glwall.protocol.messages import Group, Kind
 from glwall.protocol.receiver import Receiver
 from glwall.protocol.sender import Peer, Sender
@@ -78,7 +79,7 @@ class Simulation:
             node = SimulatedNode(link, peer, channel, Receiver(channel, stream))
             node.receiver.take_stream(self._take(peer.channel), 0.0)
             self.nodes.append(node)
-            self.after(0.5, partial(self._beat, node))
+            self.after(HEARTBEAT_SECONDS, partial(self._beat, node))
         peers = [node.peer for node in self.nodes]
         self.sender = Sender(
             peers, stream, self._layout, window, multicast=multicast, sync=sync, report=self.reports.append, now=0.0
@@ -180,7 +181,7 @@ class Simulation:
         if node.is_alive:
             node.channel.send(Kind.ALIVE)
             self._speak(node)
-            self.after(0.5, partial(self._beat, node))
+            self.after(HEARTBEAT_SECONDS, partial(self._beat, node))
 
     def _speak(self, node: SimulatedNode) -> None:
         if data := self._take(node.channel):

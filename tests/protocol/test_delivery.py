@@ -139,7 +139,7 @@ def test_a_silent_node_is_named_and_the_rest_go_on():
     show.nodes[0].is_alive = False
     show.play(payloads := noise([100_000] * 9))
     assert show.payloads(1)[3:] == payloads
-    assert show.reports == ["lost node n0: it has been silent for 5 s; the other screens go on"]
+    assert show.reports == ["lost node n0: it has been silent for 1.2 s; the other screens go on"]
 
 
 def test_the_program_goes_on_when_all_nodes_are_lost():

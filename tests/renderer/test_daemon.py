@@ -198,7 +198,7 @@ def test_a_daemon_with_no_display_says_so(start_daemon):
 def test_the_last_frame_stays_until_the_next_show(start_daemon, xvfb, desktop, tmp_path):
     screen = xvfb(320, 240)
     daemon = start_daemon(screen.environment())
-    assert screen.screenshot().getbbox() is None
+    assert screen.screenshot().getbbox() is not None  # the idle screen
     subprocess.run(
         [
             GLWALL,

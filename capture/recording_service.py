@@ -1,0 +1,28 @@
+"""Plugs `--record` into a show."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.recorder import Recorder
+from glwall.capture.services import Service, Showing
+
+
+class RecordingService(Service):
+    def __init__(self, path: Path, command: Sequence[str]) -> None:
+        self._path = path
+        self._command = command
+
+    def start(self, showing: Showing) -> None:
+        self._recorder = Recorder(self._path, self._command, showing.head.capabilities, showing.report)
+
+    def on_notice(self, source: int, packet: bytes, records: bytes | memoryview, show: bool) -> None:
+        self._recorder.take(source, packet, records, show)
+
+    def on_source_end(self, source: int) -> None:
+        self._recorder.end_source(source)
+
+    def close(self) -> None:
+        self._recorder.close()
+        if self._recorder.has_failed:
+            raise LaunchError(f"{self._path} does not hold the whole show")

@@ -1,0 +1,80 @@
+"""How tracking, input, recording and the like plug into a show, from files of their own."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from glwall.capture.program_window import ProgramWindow
+from glwall.protocol.head import Head
+from glwall.wall.geometry import NodeLayout, Size
+
+
+class Chunk(NamedTuple):
+    source: int
+    records: memoryview  # as the shim wrote them; valid only during the call
+    ends_frame: bool
+    show: bool  # that frame goes on the wall
+    stands_alone: bool  # the source's first chunk, or the first of a snapshot
+    window: Size  # of the frame that it ends
+    time: float  # time.monotonic()
+    calls: int
+    raw_bytes: int
+
+
+class Showing(NamedTuple):
+    """What a service may use of the running show."""
+
+    head: Head
+    window: ProgramWindow  # the one on the wall
+    ask_snapshot: Callable[[], None]  # of every source; each answers with a chunk that stands alone
+    report: Callable[[str], None]
+    layouts: dict[str, NodeLayout]  # by node name; it follows the wall file
+
+
+class Service:
+    """Override what you need; a hook that is left alone costs nothing. All run in the launcher's loop: never block."""
+
+    def start(self, showing: Showing) -> None:
+        """Before the program starts. A LaunchError stops the show."""
+
+    def environment(self) -> dict[str, str]:
+        """Further variables for the program. It is asked after `start`."""
+        return {}
+
+    def fileno(self) -> int | None:
+        """What to watch for `on_readable`. It is asked once, after `start`."""
+        return None
+
+    def on_readable(self) -> None:
+        pass
+
+    def on_chunk(self, chunk: Chunk) -> None:
+        """Before the chunk is sent, and also while the wall is lost."""
+
+    def on_notice(self, source: int, packet: bytes, records: bytes | memoryview, show: bool) -> None:
+        """The same for every notice of capture/link.h, as the shim wrote it."""
+
+    def on_source_end(self, source: int) -> None:
+        pass
+
+    def on_frame(self) -> None:
+        """After each frame that is chosen for the wall."""
+
+    def on_input(self, node: str, payload: bytes) -> None:
+        """For each `Node.send_input`."""
+
+    def on_tick(self, now: float) -> None:
+        """About five times a second."""
+
+    def stats(self) -> dict[str, object]:
+        """Further keys for --stats."""
+        return {}
+
+    def close(self) -> None:
+        """If `start` returned, however the show ends. A LaunchError is reported, and fails a show that went well."""
+
+
+def hooks(services: Iterable[Service], hook: Callable[..., Any]) -> list[Callable[..., Any]]:
+    """The services' own versions of one of Service's methods."""
+    return [
+        getattr(service, hook.__name__) for service in services if getattr(type(service), hook.__name__) is not hook
+    ]

@@ -1,0 +1,87 @@
+"""The terms on which nodes enter a show: what the first ones have in common, and whether multicast reaches them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from time import monotonic
+
+from glwall.protocol.blocks import StreamKey
+from glwall.protocol.capabilities import Capabilities
+from glwall.protocol.dialling import Line
+from glwall.protocol.endpoint import ConnectError, Multicast, Network, PeerError
+from glwall.protocol.messages import Kind
+from glwall.protocol.probing import find_deaf, open_transmitter, probe_nodes
+from glwall.protocol.udp import Transmitter
+
+_PROBE_SECONDS = {Multicast.AUTO: 1.0, Multicast.ON: 3.0}
+_NO_TCP = "and GLWALL_MULTICAST=on rules out TCP"
+_MOST_NAMED = 4
+
+
+class Admission:
+    def __init__(
+        self,
+        lines: Sequence[Line],
+        stream: StreamKey,
+        multicast: Multicast,
+        network: Network,
+        report: Callable[[str], None],
+    ) -> None:
+        """Probes the show's first nodes, or raises ConnectError."""
+        welcomes = [line.welcome for line in lines]
+        self.capabilities = Capabilities.common([welcome.capabilities for welcome in welcomes])
+        self.codecs = [name for name in welcomes[0].codecs if all(name in welcome.codecs for welcome in welcomes)]
+        self.wall_size = len(lines)
+        self.lines = list(lines)
+        self.transmitter: Transmitter | None = None
+        self.round_trips = self.bytes_sent = 0
+        self._stream = stream
+        self._multicast = multicast
+        for line in lines:
+            for warning in line.welcome.warnings:
+                report(f"node {line.name}: {warning}")
+        if self._wants_multicast():
+            self.transmitter, deaf, self.bytes_sent = probe_nodes(lines, stream, _PROBE_SECONDS[multicast], network)
+            self.round_trips = 1
+            self.lines = [_routed(line, line.name not in deaf) for line in lines]
+            findings = [f"multicast does not reach node {name} ({reason})" for name, reason in deaf.items()]
+            if findings and multicast is Multicast.ON:
+                self.close()
+                raise ConnectError("\n".join(f"{finding}, {_NO_TCP}" for finding in findings))
+            for finding in findings:
+                report(f"{finding}; it gets its own TCP stream")
+        elif multicast is Multicast.AUTO:
+            with suppress(OSError, ConnectError):  # for nodes that the wall file may gain
+                self.transmitter = open_transmitter(lines, network)
+
+    def vet(self, line: Line) -> Line:
+        """Checks and probes a node that comes in mid-show, or raises PeerError. It blocks, and suits any thread."""
+        lacking = line.welcome.capabilities.lacks(self.capabilities)
+        if lacking:
+            more = f" and {len(lacking) - _MOST_NAMED} more" if len(lacking) > _MOST_NAMED else ""
+            raise PeerError(f"its driver lacks what the program was promised: {', '.join(lacking[:_MOST_NAMED])}{more}")
+        if lacking := [name for name in self.codecs if name not in line.welcome.codecs]:
+            raise PeerError(f"it lacks the {lacking[0]} codec, which this show uses")
+        if self.transmitter is None or not self._wants_multicast():
+            return line
+        deadline = monotonic() + _PROBE_SECONDS[self._multicast]
+        try:
+            deaf, bytes_sent = find_deaf([line], self.transmitter, self._stream, deadline)
+        except ConnectError as error:
+            raise error.__cause__ or error from None
+        if deaf and self._multicast is Multicast.ON:
+            raise PeerError(f"multicast does not reach it ({deaf[line.name]}), {_NO_TCP}")
+        return _routed(line._replace(bytes_sent=line.bytes_sent + bytes_sent), not deaf)
+
+    def close(self) -> None:
+        if self.transmitter is not None:
+            self.transmitter.socket.close()
+
+    def _wants_multicast(self) -> bool:
+        """A lone node gains nothing from it, and TCP costs both ends less."""
+        return self._multicast is Multicast.ON or (self._multicast is Multicast.AUTO and self.wall_size > 1)
+
+
+def _routed(line: Line, listens: bool) -> Line:
+    if not listens:
+        line.channel.send(Kind.LEAVE)
+    return line._replace(listens=listens)

@@ -1,0 +1,63 @@
+"""How a show is going, for --stats and for inquiries."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from glwall.protocol.peer import Peer
+from glwall.protocol.recall import Absence
+from glwall.protocol.sender import Sender
+
+_SAMPLE_SECONDS = 1.0
+_SAMPLES = 3
+
+
+class _Sample(NamedTuple):
+    time: float
+    frames: int
+    wire_bytes: int
+    idle_seconds: dict[Peer, float]
+
+
+class Figures:
+    """Rates and how busy the nodes are cover the last two or three seconds, and counts the whole show."""
+
+    def __init__(self, sender: Sender) -> None:
+        self.due_at = 0.0
+        self._sender = sender
+        self._samples: deque[_Sample] = deque(maxlen=_SAMPLES)
+
+    def sample(self, wire_bytes: int, now: float) -> None:
+        self.due_at = now + _SAMPLE_SECONDS
+        idle = {peer: peer.idle_seconds for peer in self._sender.peers}
+        self._samples.append(_Sample(now, self._sender.frames, wire_bytes, idle))
+
+    def summary(self, absences: Mapping[str, Absence], wire_bytes: int, now: float) -> dict[str, Any]:
+        sender, then = self._sender, self._samples[0]
+        seconds = max(now - then.time, 1e-6)
+        nodes: dict[str, dict[str, Any]] = {
+            name: {"state": "lost", "path": None, "loss": 0.0, "busy": 0.0}
+            | {"drops": absence.drops, "joins": absence.joins, "trouble": absence.trouble or None}
+            for name, absence in absences.items()
+        }
+        for peer in sender.peers:
+            offered = sender.window.datagrams_sent - peer.datagrams_before
+            idle = peer.idle_seconds - then.idle_seconds[peer] if peer in then.idle_seconds else seconds
+            nodes[peer.name] |= {
+                "state": "joining" if peer.catch_up else "showing",
+                "path": "multicast" if peer.listens else "tcp",
+                "loss": round(min(1.0, peer.lost_datagrams / max(1, offered)), 4),
+                "busy": round(max(0.0, 1 - idle / seconds), 3),
+            }
+        return {
+            "frames": sender.frames,
+            "fps": round((sender.frames - then.frames) / seconds, 2),
+            "wire_bytes": wire_bytes,
+            "bytes_per_second": round((wire_bytes - then.wire_bytes) / seconds),
+            "loss": max((node["loss"] for node in nodes.values()), default=0.0),
+            "skew_ms": sender.skew.summary(),
+            "slowest_node": max((p.name for p in sender.peers), key=lambda name: nodes[name]["busy"], default=None),
+            "drops": sum(node["drops"] for node in nodes.values()),
+            "joins": sum(node["joins"] for node in nodes.values()),
+            "nodes": nodes,
+        }

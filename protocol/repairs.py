@@ -1,0 +1,52 @@
+"""Answers a node that has missed datagrams. Repairs go by TCP: they cannot be lost again or forged."""
+
+from collections.abc import Callable
+
+from glwall.protocol.channel import block_frame
+from glwall.protocol.datagrams import Layout
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.messages import HOLE, NOTHING_ARRIVED, Kind
+from glwall.protocol.peer import Peer
+from glwall.protocol.window import Window
+
+_DEAF_BLOCKS = 16
+_DEAF_SECONDS = 1.0
+
+
+class Repairs:
+    def __init__(self, window: Window, layout: Layout, may_fall_back: bool, report: Callable[[str], None]) -> None:
+        self._window = window
+        self._layout = layout
+        self._may_fall_back = may_fall_back
+        self._report = report
+
+    def answer(self, peer: Peer, block: int, length: int, missing: int, now: float) -> None:
+        sealed = self._window.held(block)
+        if sealed is None or not peer.listens:
+            return
+        if length == len(sealed):
+            pieces = [piece for index, piece in enumerate(self._layout.cut(sealed)) if missing >> index & 1]
+            peer.channel.send(Kind.REPAIR, b"".join([HOLE.pack(block, length, missing), *pieces]))
+            self._count(peer, block, len(pieces))
+            return
+        peer.channel.outbox.append(block_frame(block, sealed))
+        if not length and missing == NOTHING_ARRIVED:
+            self._count(peer, block, self._layout.count(len(sealed)))
+            self._note_unheard(peer, block, now)
+
+    def _count(self, peer: Peer, block: int, datagrams: int) -> None:
+        peer.lost_datagrams += datagrams
+        self._window.pacer.lost(peer, block, datagrams)
+
+    def _note_unheard(self, peer: Peer, block: int, now: float) -> None:
+        if block != peer.unheard.stop:
+            peer.unheard, peer.unheard_since = range(block, block), now
+        peer.unheard = range(peer.unheard.start, block + 1)
+        if len(peer.unheard) < _DEAF_BLOCKS or now - peer.unheard_since < _DEAF_SECONDS:
+            return
+        if not self._may_fall_back:
+            raise PeerError("multicast no longer reaches it, and GLWALL_MULTICAST=on rules out TCP")
+        self._report(f"multicast no longer reaches node {peer.name}; it now gets its own TCP stream")
+        peer.listens = False
+        peer.channel.send(Kind.LEAVE)
+        peer.channel.outbox += (block_frame(*numbered) for numbered in self._window.blocks_from(peer.next_block))

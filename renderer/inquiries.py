@@ -1,0 +1,41 @@
+"""What a daemon knows of itself, and the callers who wait to hear it."""
+
+import os
+import socket
+from importlib.metadata import version
+from time import monotonic
+from typing import Any
+
+from glwall.protocol.door import Guest
+from glwall.protocol.inquiry import answer
+from glwall.protocol.version import stream_version
+
+_FIGURES_SECONDS = 1.0  # how long an answer waits for the head node's figures
+
+
+class Inquiries:
+    def __init__(self, name: str, headless: bool) -> None:
+        self.facts: dict[str, Any] = {
+            "name": name,
+            "host": socket.gethostname(),
+            "version": version("glwall"),
+            "build": stream_version(),
+            "pid": os.getpid(),
+            "headless": headless,
+            "display": None if headless else os.environ.get("DISPLAY"),
+            "shows": 0,
+            "last_failure": None,
+        }
+        self.due_at = float("inf")
+        self._began = monotonic()
+        self._waiting: list[Guest] = []
+
+    def add(self, guest: Guest) -> None:
+        self._waiting.append(guest)
+        self.due_at = min(self.due_at, monotonic() + _FIGURES_SECONDS)
+
+    def answer_all(self, state: str, show: dict[str, Any] | None) -> None:
+        facts = self.facts | {"uptime": round(monotonic() - self._began, 1), "state": state, "show": show}
+        while self._waiting:
+            answer(self._waiting.pop(), facts)
+        self.due_at = float("inf")

@@ -1,0 +1,38 @@
+"""What a worker's heartbeat needs to know of its process."""
+
+import os
+import resource
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_LEAST_CPU_SECONDS = 0.002  # for each beat; less is a driver that polls
+
+
+def _state(folder: Path) -> bytes:
+    with suppress(OSError, IndexError):
+        return (folder / "stat").read_bytes().rpartition(b")")[2].split()[0]
+    return b""
+
+
+def is_stopped(pid: int) -> bool:
+    return _state(Path(f"/proc/{pid}")) == b"T"
+
+
+class Vitals:
+    """Use it from one thread, whose own work does not count."""
+
+    def __init__(self) -> None:
+        self._cpu_seconds = 0.0
+        self._page_ins = 0
+
+    def is_at_work(self) -> bool:
+        """Whether the process has computed or paged since the last call, or waits for a CPU now."""
+        cpu_seconds = time.process_time() - time.thread_time()
+        page_ins = resource.getrusage(resource.RUSAGE_SELF).ru_majflt
+        has_worked = cpu_seconds - self._cpu_seconds > _LEAST_CPU_SECONDS or page_ins > self._page_ins
+        self._cpu_seconds, self._page_ins = cpu_seconds, page_ins
+        own = str(threading.get_native_id())
+        threads = Path(f"/proc/{os.getpid()}/task")
+        return has_worked or any(_state(thread) == b"R" for thread in threads.iterdir() if thread.name != own)
