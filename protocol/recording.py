@@ -17,6 +17,7 @@ MAGIC = b"\x89glwall\r\n\x1a\n\0"
 VERSION = 1
 MAX_DATA_BYTES = 2 << 20
 MAX_TEXT_BYTES = 512
+MAX_SOURCES = 64  # at once, in what plays or analyses a recording
 
 _START = struct.Struct("<12sI")
 _BLOCK = struct.Struct("<III")  # the body's length, its CRC, and the CRC of those two

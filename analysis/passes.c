@@ -1,0 +1,159 @@
+// Turns draws, clears and copies into events. Like draws are merged, so that Python sees passes and not calls.
+#include "analysis/tracker.h"
+
+static void emit(Event event)
+{
+    spend(128);
+    buffer_append(&tracker->events, &event, sizeof event);
+}
+
+static void emit_about(uint32_t kind, uint32_t detail, const Surface *s, bool by_last_work)
+{
+    emit((Event){kind, detail, .surface = {s->id, s->name, s->width, s->height, s->pixel_bytes, by_last_work}});
+}
+
+static void flush_work(void)
+{
+    if (!tracker->work.work.draws) return;
+    emit(tracker->work);
+    tracker->work = (Event){0};
+    for (int i = 0; i <= DEPTH; i++)
+        if (tracker->written[i]) emit_about(EVENT_WRITE, tracker->written[i]->what, tracker->written[i], true);
+}
+
+void end_pass(void) { flush_work(), tracker->pass = NULL; }
+
+// Only the first sampling of what was written counts in each frame. Tells whether a GPU made the contents.
+static bool read_surface(Surface *surface, uint32_t how)
+{
+    if (!surface || !surface->rendered) return false;
+    if (surface->read_in != tracker->frame) flush_work(), emit_about(EVENT_READ, how, surface, false);
+    if (how == READ_SAMPLED) surface->read_in = tracker->frame;
+    return true;
+}
+
+// A frame's first write depends on the frames before, unless it replaces all that they left. Programs often use only
+// a corner of a texture, so the same box as last time counts as all.
+static void write_surface(Surface *surface, Box box, bool replaces)
+{
+    if (surface->written_in != tracker->frame) {
+        bool is_whole = box.x <= 0 && box.y <= 0 && (int64_t)box.x + box.width >= surface->width &&
+                        (int64_t)box.y + box.height >= surface->height;
+        bool covers = is_whole || (surface->what == SURFACE_TEXTURE && !memcmp(&box, &surface->first_box, sizeof box));
+        if (!replaces || !covers) read_surface(surface, READ_CARRIED);
+        surface->first_box = box;
+    }
+    surface->rendered = true, surface->written_in = tracker->frame, surface->read_in = 0;
+}
+
+static Box whole(const Surface *surface) { return (Box){0, 0, surface->width, surface->height}; }
+
+static Box intersection(Box a, Box b)
+{
+    int64_t right = MIN((int64_t)a.x + a.width, (int64_t)b.x + b.width), x = MAX(a.x, b.x);
+    int64_t top = MIN((int64_t)a.y + a.height, (int64_t)b.y + b.height), y = MAX(a.y, b.y);
+    return (Box){x, y, MAX(right - x, 0), MAX(top - y, 0)};
+}
+
+static Box scissored(Box box) { return context->is.scissors ? intersection(box, context->is.scissor) : box; }
+
+static bool read_textures(void)
+{
+    const Program *program = current_program();
+    bool reads = false;
+    if (program ? program->samples_unknown : context->pipeline || context->is.runs_assembly) {
+        spend(UNITS);
+        for (int unit = 0; unit < UNITS; unit++)
+            for (int target = 0; target < TARGETS; target++)
+                reads |= read_surface(context->bound[unit][target], READ_SAMPLED);
+    } else if (program) {
+        for (const Sampler *each = program->samplers; each < program->samplers + program->sampler_count; each++)
+            if (each->unit < UNITS) reads |= read_surface(context->bound[each->unit][each->target], READ_SAMPLED);
+    } else {
+        for (int unit = 0; unit < FIXED_UNITS;
+             unit++) // of the enabled targets, GL takes the one with the highest index
+            if (context->is.enabled[unit])
+                reads |=
+                    read_surface(context->bound[unit][31 - __builtin_clz(context->is.enabled[unit])], READ_SAMPLED);
+    }
+    for (int i = 0; i < IMAGE_UNITS && (program || context->pipeline); i++)
+        if (context->image_access[i] != GL_WRITE_ONLY) reads |= read_surface(context->images[i], READ_SAMPLED);
+    return reads;
+}
+
+void draw(uint64_t draws, uint64_t vertices)
+{
+    const Framebuffer *target = context->draw;
+    const Attributes *is = &context->is;
+    Surface *written[COLOURS + 1] = {0}, *any = NULL;
+    if (context->selects || !draws) return;
+    for (int i = DEPTH; i >= 0; i--)
+        if (target->attached[i] && (i == DEPTH ? is->tests_depth : target->draw_mask >> i & 1))
+            any = written[i] = target->attached[i];
+    if (tracker->pass != target || memcmp(written, tracker->written, COLOURS * sizeof *written)) end_pass();
+
+    // An opaque draw of a rendered texture is taken for a filter pass, which fills its viewport.
+    bool replaces = read_textures() && !is->blends && !is->tests_depth;
+    Box box = any ? scissored(intersection(whole(any), is->viewport)) : (Box){0};
+    for (int i = 0; i <= DEPTH; i++)
+        if (written[i]) write_surface(written[i], box, replaces);
+    uint64_t area = (uint64_t)box.width * box.height;
+    uint32_t detail =
+        (any && any->what == SURFACE_WINDOW ? WORK_ON_WINDOW : 0) | (is->tests_depth && !is->blends ? WORK_OPAQUE : 0);
+    Event *work = &tracker->work;
+    if (work->work.area != area || (work->detail & ~WORK_BEGINS_PASS) != detail ||
+        written[DEPTH] != tracker->written[DEPTH])
+        flush_work();
+    if (!work->work.draws)
+        *work = (Event){EVENT_WORK, detail | (tracker->pass ? 0 : WORK_BEGINS_PASS), .work.area = area};
+    work->work.draws += draws, work->work.vertices += vertices;
+    tracker->pass = target;
+    memcpy(tracker->written, written, sizeof written);
+}
+
+static void write_at_once(Surface *surface, Box box, bool replaces)
+{
+    if (!surface) return;
+    end_pass();
+    write_surface(surface, box, replaces);
+    emit_about(EVENT_WRITE, surface->what, surface, false);
+}
+
+void overwrite(Surface *surface)
+{
+    if (surface) write_at_once(surface, whole(surface), true);
+}
+
+void dispatch(void)
+{
+    read_textures();
+    for (int i = 0; i < IMAGE_UNITS; i++)
+        if (context->image_access[i] != GL_READ_ONLY) overwrite(context->images[i]);
+}
+
+void clear(const Framebuffer *target, uint32_t mask)
+{
+    for (int i = 0; i <= DEPTH && !context->selects; i++)
+        if (mask >> i & 1 && target->attached[i])
+            write_at_once(target->attached[i], scissored(whole(target->attached[i])), true);
+}
+
+void copy(Surface *from, Surface *to, Box box)
+{
+    if (!to) return;
+    end_pass();
+    read_surface(from, READ_COPIED);
+    box = intersection(box, whole(to));
+    write_surface(to, box, true);
+    uint32_t detail = WORK_BEGINS_PASS | (to->what == SURFACE_WINDOW ? WORK_ON_WINDOW : 0);
+    emit((Event){EVENT_WORK, detail, .work = {1, 0, (uint64_t)box.width * box.height}});
+    emit_about(EVENT_WRITE, to->what, to, true);
+}
+
+void forget(Surface *surface)
+{
+    if (!surface->rendered) return;
+    end_pass();
+    emit_about(EVENT_FORGET, 0, surface, false);
+    surface->rendered = false;
+}

@@ -1,0 +1,147 @@
+// Follows a recorded stream with no GL, far enough to tell which surfaces each draw reads and writes.
+#pragma once
+
+#include "commands.h"
+#include "glapi/containers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum { UNITS = 96, FIXED_UNITS = 8, TARGETS = 10, COLOURS = 8, DEPTH = COLOURS, ATTRIB_DEPTH = 16, IMAGE_UNITS = 8 };
+
+// analysis/tracker.py mirrors the events and the counts.
+enum { EVENT_WORK, EVENT_WRITE, EVENT_READ, EVENT_FORGET };
+enum { WORK_ON_WINDOW = 1, WORK_BEGINS_PASS = 2, WORK_OPAQUE = 4 };
+enum { READ_SAMPLED, READ_COPIED, READ_CARRIED };
+enum { SURFACE_TEXTURE, SURFACE_RENDERBUFFER, SURFACE_WINDOW, SURFACE_WINDOW_DEPTH, SURFACE_PBUFFER };
+
+typedef struct {
+    uint32_t kind, detail;
+    union {
+        struct {
+            uint64_t draws, vertices, area;
+        } work;
+        struct {
+            uint32_t id, name, width, height, pixel_bytes, by_last_work;
+        } surface;
+    };
+} Event;
+
+typedef struct {
+    uint64_t calls[OP_COUNT], bytes[OP_COUNT]; // a call's bytes include its arrays
+    uint64_t array_bytes[KIND_COUNT], cached_bytes[KIND_COUNT];
+} Counts;
+
+typedef struct {
+    int32_t x, y, width, height;
+} Box;
+
+typedef struct {
+    uint32_t id, name, what, target, width, height, pixel_bytes;
+    bool rendered;                // it holds what a GPU made, not what the program uploaded
+    uint64_t written_in, read_in; // frames; a write clears the second
+    Box first_box;                // of the first write in the latest frame that wrote it
+} Surface;
+
+typedef struct {
+    Surface *attached[COLOURS + 1];
+    uint32_t draw_mask, read_index;
+} Framebuffer;
+
+typedef struct {
+    uint32_t unit, target;
+} Sampler;
+
+typedef struct {
+    bool samples_unknown;
+    uint32_t links, sampler_count, shader_count, shaders[16];
+    Sampler samplers[UNITS];
+} Program;
+
+typedef struct {
+    Box viewport, scissor;
+    bool blends, scissors, tests_depth, runs_assembly;
+    uint32_t unit, list_base;
+    uint16_t enabled[FIXED_UNITS];
+} Attributes;
+
+typedef struct {
+    uint32_t id, group, program, pipeline, pushed;
+    Attributes is;
+    Surface *bound[UNITS][TARGETS], *renderbuffer, *images[IMAGE_UNITS];
+    GLenum image_access[IMAGE_UNITS];
+    Framebuffer window, *draw, *read;
+    struct {
+        GLbitfield mask;
+        Attributes was;
+        Surface *bound[FIXED_UNITS][TARGETS];
+    } stack[ATTRIB_DEPTH];
+    uint64_t vertices; // since glBegin
+    bool selects, executes;
+    uint32_t list; // being compiled, into `steps`
+    Buffer steps;
+} Context;
+
+enum { TEXTURES, RENDERBUFFERS, FRAMEBUFFERS, DRAWABLES, PROGRAMS, LOCATIONS, CONTEXTS, SHADERS, LISTS, MAP_COUNT };
+
+typedef struct {
+    Map maps[MAP_COUNT]; // the values of SHADERS and LISTS are Buffers
+    Buffer owned, parts, last_array;
+    uint64_t cache_head, pending_bytes, part_bytes, owned_bytes;
+    char *cache;
+    Context *current;
+} Source;
+
+typedef struct {
+    Counts counts;
+    Buffer events;
+    Map sources;
+    uint64_t frame, steps, owned_bytes;
+    uint32_t surfaces;
+    const Framebuffer *pass;       // that the latest draw went to
+    Event work;                    // its draws that are not yet among the events
+    Surface *written[COLOURS + 1]; // by those
+} Tracker;
+
+// A call's inline arguments, and the last of its arrays.
+typedef struct {
+    uint32_t opcode;
+    const uint32_t *arguments;
+    const void *array;
+    size_t bytes;
+} Call;
+
+extern Tracker *tracker;
+extern Source *source;
+extern Context *context;
+
+// walk.c
+_Noreturn void give_up(const char *reason);
+void spend(uint64_t steps);
+void *own(size_t bytes); // zeroed, and freed with the source
+void *object(int map, uint64_t key, size_t bytes, bool *is_new);
+static inline uint64_t shared(uint32_t name) { return (uint64_t)context->group << 32 | name; }
+
+// state.c and objects.c
+void follow(Call call);
+void follow_object(Call call);
+int target_index(GLenum target);
+Surface *texture(GLuint name);
+Surface *bound_texture(GLenum target);
+Framebuffer *framebuffer(GLuint name);
+void bind_drawable(GLuint id, DrawableFormat format);
+
+// samplers.c
+void follow_program(Call call);
+const Program *current_program(void);
+
+// passes.c
+void end_pass(void);
+void draw(uint64_t draws, uint64_t vertices);
+void dispatch(void);
+void clear(const Framebuffer *target, uint32_t mask);
+void overwrite(Surface *surface);
+void copy(Surface *from, Surface *to, Box box);
+void forget(Surface *surface);

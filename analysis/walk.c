@@ -1,0 +1,309 @@
+// Walks the records of a chunk: counts them, finds their arrays, and compiles and runs display lists.
+#include "analysis/tracker.h"
+
+#include <setjmp.h>
+
+enum { MOST_SOURCES = 64, MOST_OWNED_BYTES = 1 << 30, MOST_STEPS = 1 << 27, LIST_NESTING = 64 };
+
+Tracker *tracker;
+Source *source;
+Context *context;
+
+static jmp_buf escape;
+static const char *failure;
+
+enum { IS_VERTEX = 1, IS_IMMEDIATE = 2 };
+static uint8_t traits[OP_COUNT];
+static const struct {
+    const char *name;
+    uint32_t words;
+} commands[OP_COUNT] = {
+#define COMMAND(name) [OP_##name] = {#name, WORDS_##name},
+#include "command_list.h"
+};
+
+void give_up(const char *reason) { failure = reason, longjmp(escape, 1); }
+
+void out_of_memory(void) { give_up("there is not enough memory"); }
+
+// Lists that call lists can make a few bytes stand for years of work.
+void spend(uint64_t steps)
+{
+    if ((tracker->steps += steps) > MOST_STEPS) give_up("one chunk stands for more than 134 million steps");
+}
+
+static void account(int64_t bytes)
+{
+    source->owned_bytes += bytes;
+    if ((tracker->owned_bytes += bytes) > MOST_OWNED_BYTES) give_up("its objects and lists take more than 1 GiB");
+}
+
+void *own(size_t bytes)
+{
+    account(bytes + 64);
+    void **slot = buffer_extend(&source->owned, sizeof *slot);
+    if (!(*slot = calloc(1, bytes))) out_of_memory();
+    return *slot;
+}
+
+void *object(int map, uint64_t key, size_t bytes, bool *is_new)
+{
+    void *found = (void *)map_get(&source->maps[map], key);
+    if (is_new) *is_new = !found;
+    if (!found) map_set(&source->maps[map], key, (uintptr_t)(found = own(bytes)));
+    return found;
+}
+
+static void run(Call call, int depth);
+
+// A step of a list is this, the call's arguments, and its array padded to whole words.
+typedef struct {
+    uint32_t opcode, bytes, vertices_before;
+} Step;
+
+static void run_list(uint32_t name, int depth)
+{
+    const Buffer *list = (Buffer *)map_get(&source->maps[LISTS], shared(name));
+    spend(1);
+    for (size_t at = 0; list && depth < LIST_NESTING && at < list->bytes;) {
+        const Step *step = (Step *)(list->data + at);
+        const uint32_t *arguments = (uint32_t *)(step + 1), words = step->opcode ? commands[step->opcode].words - 1 : 0;
+        context->vertices += step->vertices_before;
+        if (step->opcode) run((Call){step->opcode, arguments, arguments + words, step->bytes}, depth + 1);
+        at += sizeof *step + 4 * (words + WORDS(step->bytes));
+    }
+}
+
+static uint32_t list_name(GLenum type, const uint8_t *at, size_t size)
+{
+    uint32_t name = 0;
+    if (type >= GL_2_BYTES && type <= GL_4_BYTES) {
+        for (size_t i = 0; i < size; i++) name = name << 8 | at[i];
+        return name;
+    }
+    memcpy(&name, at, MIN(size, sizeof name));
+    float real;
+    memcpy(&real, &name, sizeof real);
+    if (type == GL_FLOAT) return real >= 0 && real < 4e9f ? (uint32_t)real : 0;
+    return type == GL_BYTE ? (uint32_t)(int8_t)name : type == GL_SHORT ? (uint32_t)(int16_t)name : name;
+}
+
+static void run(Call call, int depth)
+{
+    const uint32_t *a = call.arguments;
+    spend(1);
+    if (call.opcode == OP_glCallList) {
+        run_list(a[0], depth);
+    } else if (call.opcode == OP_glCallLists) {
+        size_t size = a[0] ? call.bytes / a[0] : 0, base = context->is.list_base;
+        for (size_t i = 0; size && i < a[0]; i++)
+            run_list(base + list_name(a[1], (const uint8_t *)call.array + i * size, size), depth);
+    } else {
+        follow(call);
+    }
+}
+
+// The list always ends in an open step, which counts the vertices that come before the next call.
+static void compile(Call call, bool is_vertex)
+{
+    Buffer *steps = &context->steps;
+    Step *open = (Step *)(steps->data + steps->bytes) - 1;
+    if (is_vertex) return (void)open->vertices_before++;
+    bool needs_array = call.opcode == OP_glCallLists || call.opcode == OP_wallMultiDraw || call.bytes <= 4 * UNITS;
+    size_t before = steps->bytes, bytes = needs_array ? call.bytes : 0;
+    open->opcode = call.opcode, open->bytes = bytes;
+    buffer_append(steps, call.arguments, 4 * (commands[call.opcode].words - 1));
+    if (bytes) buffer_append(steps, call.array, bytes);
+    buffer_append(steps, (char[sizeof(Step) + 3]){0}, -bytes % 4 + sizeof(Step));
+    account(steps->bytes - before);
+}
+
+static void replace_list(uint32_t name, Buffer steps)
+{
+    Buffer *list = object(LISTS, shared(name), sizeof *list, NULL);
+    if (list->bytes) account(sizeof(Step) - list->bytes);
+    buffer_free(list);
+    *list = steps;
+}
+
+static void take_call(Call call)
+{
+    const uint32_t *a = call.arguments;
+    if (call.opcode == OP_wallSwitchContext || call.opcode == OP_wallCreateContext) {
+        bool is_new;
+        Context *named = object(CONTEXTS, a[0], sizeof *named, &is_new);
+        if (is_new) named->id = a[0], named->draw = named->read = &named->window, named->window.draw_mask = 1;
+        if (call.opcode == OP_wallCreateContext) named->group = a[1];
+        else context = source->current = named;
+    } else if (!context) {
+        return;
+    } else if (call.opcode == OP_glNewList) {
+        if (context->list || !a[0]) return;
+        context->list = a[0], context->executes = a[1] == GL_COMPILE_AND_EXECUTE;
+        buffer_append(&context->steps, &(Step){0}, sizeof(Step));
+    } else if (call.opcode == OP_glEndList) {
+        if (context->list) replace_list(context->list, context->steps);
+        context->list = 0, context->steps = (Buffer){0};
+    } else if (call.opcode == OP_glDeleteLists) {
+        spend(MIN(a[1], source->maps[LISTS].mask + 1));
+        for (uint32_t i = 0; a[1] <= source->maps[LISTS].mask && i < a[1]; i++)
+            if (map_get(&source->maps[LISTS], shared(a[0] + i))) replace_list(a[0] + i, (Buffer){0});
+        if (a[1] > source->maps[LISTS].mask) {
+            MAP_EACH(entry, &source->maps[LISTS])
+                if (entry->key - shared(a[0]) < a[1]) replace_list(entry->key, (Buffer){0});
+        }
+    } else {
+        bool is_vertex =
+            traits[call.opcode] & IS_VERTEX || (call.opcode == OP_wallArrayElement && !(a[0] >> 16 & 0xef));
+        bool is_listed = context->list && !(traits[call.opcode] & IS_IMMEDIATE);
+        if (is_listed) compile(call, is_vertex);
+        if (is_listed && !context->executes) return;
+        if (is_vertex) context->vertices++;
+        else run(call, 0);
+    }
+}
+
+static Array keep(Array array)
+{
+    if (array.bytes > CACHE_LARGEST) give_up("an array is too large for the cache");
+    char *place = source->cache + cache_place(&source->cache_head, array.bytes) * CACHE_UNIT % CACHE_BYTES;
+    array.data = memmove(place, array.data, array.bytes);
+    return array;
+}
+
+static Array take_piece(const uint32_t *record, uint32_t words)
+{
+    Piece piece;
+    if (words < 3 || (memcpy(&piece, record + 1, sizeof piece), WORDS((uint64_t)piece.bytes) != words - 3))
+        give_up("a piece of an array has the wrong length");
+    Array array = {record + 3, piece.bytes, .kind = piece.kind < KIND_COUNT ? piece.kind : KIND_PLAIN};
+    tracker->counts.array_bytes[array.kind] += array.bytes;
+    if (RECORD_OPCODE(*record) == OP_PART || source->part_bytes) {
+        if (!source->part_bytes) source->parts.bytes = 0;
+        if ((source->part_bytes += array.bytes) <= CACHE_LARGEST)
+            buffer_append(&source->parts, array.data, array.bytes);
+        if (RECORD_OPCODE(*record) == OP_PART) return (Array){0};
+        array.data = source->parts.data, array.bytes = source->part_bytes <= CACHE_LARGEST ? source->part_bytes : 0;
+        source->part_bytes = 0;
+    }
+    if (!piece.keep || !array.bytes) return array;
+    array = keep(array);
+    source->cache[CACHE_BYTES + ((char *)array.data - source->cache) / CACHE_UNIT] = array.kind;
+    return array;
+}
+
+static Array take_reference(const uint32_t *record, uint32_t words)
+{
+    if (words != 3 || (uint64_t)record[1] * CACHE_UNIT + MAX(record[2], 1) > CACHE_BYTES)
+        give_up("a reference points outside the cache");
+    char *kinds = source->cache + CACHE_BYTES;
+    Array array = {source->cache + (size_t)record[1] * CACHE_UNIT, record[2], .kind = kinds[record[1]]};
+    tracker->counts.cached_bytes[array.kind] += array.bytes;
+    if (RECORD_OPCODE(*record) == OP_REF || !array.bytes) return array;
+    spend(array.bytes / 64);
+    array = keep(array);
+    kinds[((char *)array.data - source->cache) / CACHE_UNIT] = array.kind;
+    return array;
+}
+
+// The three latest arrays are kept, because a multi-draw's ranges come before its indices and formats.
+static void walk(const uint32_t *at, const uint32_t *end)
+{
+    Array latest[3] = {[2] = {source->last_array.data, source->last_array.bytes, 0, 0, 0}};
+    bool has_arrays = latest[2].bytes;
+    for (uint32_t words; at < end; at += words) {
+        uint32_t opcode = RECORD_OPCODE(*at);
+        words = RECORD_WORDS(*at);
+        if (words - 1 >= (size_t)(end - at)) give_up("a record runs past the end of its chunk");
+        source->pending_bytes += 4 * words;
+        if (opcode >= OP_PART && opcode <= OP_RENEW) {
+            const char *parts = source->parts.data;
+            Array array = opcode <= OP_DATA ? take_piece(at, words) : take_reference(at, words);
+            for (int i = 0; i < 3 && parts != source->parts.data; i++)
+                if (latest[i].data == parts) latest[i] = (Array){0};
+            if (opcode != OP_PART) latest[0] = latest[1], latest[1] = latest[2], latest[2] = array, has_arrays = true;
+            continue;
+        }
+        if (opcode >= OP_COUNT || words != commands[opcode].words) give_up("a record is of no known command");
+        tracker->counts.calls[opcode]++;
+        tracker->counts.bytes[opcode] += source->pending_bytes, source->pending_bytes = 0;
+        Array array = latest[opcode == OP_wallMultiDraw ? 0 : 2];
+        take_call((Call){opcode, at + 1, array.data, array.bytes});
+        if (has_arrays) memset(latest, 0, sizeof latest), has_arrays = false;
+    }
+    if (latest[2].data == source->last_array.data && latest[2].bytes) return;
+    source->last_array.bytes = 0;
+    spend(latest[2].bytes / 64);
+    if (latest[2].bytes) buffer_append(&source->last_array, latest[2].data, latest[2].bytes);
+}
+
+static bool has_any(const char *name, const char *const *parts)
+{
+    while (*parts && !strstr(name, *parts)) parts++;
+    return *parts;
+}
+
+EXPORTED Tracker *glwall_tracker(void)
+{
+    static const char *const vertices[] = {"glVertex2",   "glVertex3",   "glVertex4", "glArrayElement",
+                                           "glEvalCoord", "glEvalPoint", NULL};
+    static const char *const immediate[] = {"glDelete", "glCreate", "Renderbuffer", "BindFrame", "glFramebuffer",
+                                            "Named",    "Storage",  "Shader",       "Link",      "wallBindDrawable",
+                                            NULL};
+    for (int opcode = OP_FIRST_CALL; opcode < OP_COUNT; opcode++)
+        traits[opcode] = IS_VERTEX * has_any(commands[opcode].name, vertices) |
+                         IS_IMMEDIATE * has_any(commands[opcode].name, immediate);
+    Tracker *self = calloc(1, sizeof *self);
+    if (self) self->frame = 1;
+    return self;
+}
+
+// Returns why the analysis cannot go on, or NULL. The chunk's events then wait in `glwall_events`.
+EXPORTED const char *glwall_track(Tracker *self, uint32_t number, const uint32_t *records, size_t bytes,
+                                  bool ends_frame)
+{
+    if (setjmp(escape)) return failure;
+    tracker = self;
+    self->events.bytes = self->steps = 0;
+    if (!(source = (Source *)map_get(&self->sources, number))) {
+        if (self->sources.count == MOST_SOURCES) give_up("more than 64 processes draw at once");
+        if (!(source = calloc(1, sizeof *source))) out_of_memory();
+        map_set(&self->sources, number, (uintptr_t)source);
+        if (!(source->cache = calloc(1, CACHE_BYTES + CACHE_BYTES / CACHE_UNIT))) out_of_memory(); // then their kinds
+    }
+    context = source->current;
+    walk(records, records + bytes / 4);
+    if (ends_frame) end_pass(), self->frame++;
+    return NULL;
+}
+
+EXPORTED const Event *glwall_events(const Tracker *self, size_t *bytes)
+{
+    *bytes = self->events.bytes;
+    return (Event *)self->events.data;
+}
+
+static void free_source(Tracker *self, Source *doomed)
+{
+    MAP_EACH(entry, &doomed->maps[CONTEXTS]) buffer_free(&((Context *)entry->value)->steps);
+    for (int map = SHADERS; map <= LISTS; map++)
+        MAP_EACH(entry, &doomed->maps[map]) buffer_free((Buffer *)entry->value);
+    for (int map = 0; map < MAP_COUNT; map++) map_free(&doomed->maps[map]);
+    for (size_t i = 0; i < doomed->owned.bytes / sizeof(void *); i++) free(((void **)doomed->owned.data)[i]);
+    buffer_free(&doomed->owned), buffer_free(&doomed->parts), buffer_free(&doomed->last_array);
+    self->owned_bytes -= doomed->owned_bytes;
+    free(doomed->cache), free(doomed);
+}
+
+EXPORTED void glwall_end_source(Tracker *self, uint32_t number)
+{
+    Source *doomed = (Source *)map_remove(&self->sources, number);
+    memset(self->written, 0, sizeof self->written); // they may be its own
+    if (doomed) free_source(self, doomed);
+}
+
+EXPORTED void glwall_free_tracker(Tracker *self)
+{
+    MAP_EACH(entry, &self->sources) free_source(self, (Source *)entry->value);
+    map_free(&self->sources), buffer_free(&self->events), free(self);
+}

@@ -1,0 +1,58 @@
+"""The shim's half of link.h, for the player."""
+
+import mmap
+import os
+import socket
+import struct
+
+from glwall.capture.link import MAX_CHUNK_BYTES, MAX_NOTICE_TEXT, MAX_SETTINGS_BYTES, RING_SLOTS
+from glwall.capture.recorder import KINDS
+from glwall.protocol.recording import Entry, Kind, printable
+
+_NOTICES = {kind: notice for notice, kind in KINDS.items()}
+_NOTICE = struct.Struct("<IIQIIIII4x")  # no X window: there is no program to take input
+_REQUESTS_AT = RING_SLOTS * MAX_CHUNK_BYTES
+
+
+class PlayerLink:
+    """One source. Its methods raise ConnectionError once the launcher has hung up."""
+
+    def __init__(self, path: str) -> None:
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._socket.connect(path)
+        packet, rings, _, _ = socket.recv_fds(self._socket, MAX_SETTINGS_BYTES, 1)
+        if not rings:
+            raise ConnectionError
+        self._ring = mmap.mmap(rings[0], 0)
+        os.close(rings[0])
+        self.settings = dict(line.split("=", 1) for line in packet.decode().splitlines())
+        self._filled = self._freed = 0
+
+    @property
+    def wants_snapshot(self) -> bool:
+        return any(self._ring[_REQUESTS_AT : _REQUESTS_AT + 4])
+
+    def send(self, entry: Entry) -> None:
+        if entry.kind in (Kind.CHUNK, Kind.FRAME):
+            self.drain(leaving=RING_SLOTS - 1)
+            start = self._filled % RING_SLOTS * MAX_CHUNK_BYTES
+            self._ring[start : start + len(entry.data)] = entry.data
+            self._filled += 1
+        figures = (entry.raw_bytes, entry.calls, entry.window, entry.width, entry.height, entry.visible)
+        text = printable(entry.text).encode()[:MAX_NOTICE_TEXT]
+        self._socket.send(_NOTICE.pack(_NOTICES[entry.kind], len(entry.data), *figures) + text)
+
+    def drain(self, leaving: int = 0) -> None:
+        """Waits until the launcher has taken all chunks but `leaving`."""
+        while self._filled - self._freed > leaving:
+            if not self._socket.recv(1):
+                raise ConnectionError
+            self._freed += 1
+
+    def close(self) -> None:
+        """Waits for the launcher to hang up too, so that this source's end comes before whatever is sent next."""
+        self._socket.shutdown(socket.SHUT_WR)
+        while self._socket.recv(1):
+            pass
+        self._socket.close()
+        self._ring.close()

@@ -1,0 +1,27 @@
+"""`glwall play`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from glwall.capture import player
+from glwall.cli import run
+from glwall.cli.messages import Refusal
+from glwall.cli.options import declare_show
+from glwall.protocol.recording import RecordingError
+
+
+def declare(parser: ArgumentParser) -> None:
+    declare_show(parser)
+    parser.add_argument("--flat-out", action="store_true", help="play as fast as the wall can, not as recorded")
+    parser.add_argument("--loop", action="store_true", help="start again at the end, until stopped")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a recording, from `glwall run --record`")
+
+
+def main(options: Namespace) -> int:
+    try:
+        header = player.check(options.file, outputs=(options.screenshot, options.stats))
+    except RecordingError as error:
+        raise Refusal(f"{options.file} {error}") from None
+    options.program = player.command(options.file, timed=not options.flat_out, looped=options.loop)
+    options.record, options.plays = None, next(iter(header.program), "")
+    return run.main(options)
