@@ -14,6 +14,7 @@ static const struct {
     {"egl", {"libEGL.so.1"}},
     {"glX", {"libGLX.so.0", "libGL.so.1"}},
     {"gl", {"libGL.so.1", "libOpenGL.so.0", "libGLESv2.so.2", "libGLESv1_CM.so.1"}},
+    {"XQueryPointer", {"libX11.so.6"}},
 };
 #define EACH_LIBRARY(library, family) \
     for (const char *const *library = (family)->libraries; library < (family)->libraries + 4 && *library; library++)
@@ -61,6 +62,7 @@ static int compare_hook(const void *name, const void *hook) { return strcmp(name
 static void *find_hook(const char *name)
 {
     if (!name || !family_of(name)) return NULL;
+    if (!compare_hook(name, &pointer_hook)) return pointer_hook.function;
     const Hook *hook = bsearch(name, gl_hooks, gl_hook_count, sizeof *hook, compare_hook);
     for (size_t i = 0; i < glx_hook_count && !hook; i++)
         if (!compare_hook(name, &glx_hooks[i])) hook = &glx_hooks[i];

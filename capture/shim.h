@@ -122,7 +122,7 @@ typedef struct {
     const char *name;
     void *function;
 } Hook;
-extern const Hook gl_hooks[], glx_hooks[], egl_hooks[];
+extern const Hook gl_hooks[], glx_hooks[], egl_hooks[], pointer_hook;
 extern const size_t gl_hook_count, glx_hook_count, egl_hook_count;
 void load_driver(void);
 void *library_function(const char *library, const char *name);

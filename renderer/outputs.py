@@ -15,7 +15,7 @@ from glwall.renderer.output_calls import Pass, library
 from glwall.wall.geometry import Arrangement, NodeLayout
 from glwall.wall.mapping import TURNS, Affine, to_window
 from glwall.wall.outputs import WARP_VERTEX, Output, Stereo, Warp
-from glwall.wall.pointing import Spot, screen_area
+from glwall.wall.pointing import PointerCue, Spot, screen_area
 from glwall.wall.rects import Size
 
 if TYPE_CHECKING:
@@ -83,8 +83,8 @@ class Outputs:
 
     def point(self, payload: bytes) -> bool:
         """Takes the "pointer" cue, and tells whether the screens need repainting."""
-        before, self._spot = self._spot, Spot.unpack(payload)
-        return before != self._spot
+        self._spot, frame_follows = PointerCue.unpack(payload)
+        return not frame_follows
 
     def show(self, index: int, parts: Sequence[Part | None], arrangement: Arrangement | None) -> None:
         window = self._windows.sizes()[index]

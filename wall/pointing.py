@@ -12,7 +12,7 @@ _EVENT = struct.Struct("<BI")
 
 
 class Spot(NamedTuple):
-    """A point of the wall, and the "pointer" cue. An empty cue hides the pointer."""
+    """A point of the wall."""
 
     on_front: bool  # in the pixels of a room's front plane, and not of the canvas
     x: float
@@ -25,6 +25,18 @@ class Spot(NamedTuple):
     def unpack(cls, payload: bytes) -> Self | None:
         spot = cls(*_SPOT.unpack(payload)) if len(payload) == _SPOT.size else None
         return spot if spot and all(abs(part) <= 2 * MAX_CANVAS_SIDE for part in spot) else None
+
+
+class PointerCue(NamedTuple):
+    spot: Spot | None  # None hides the pointer
+    frame_follows: bool = False  # so a repaint would only cost a refresh
+
+    def pack(self) -> bytes:
+        return bytes([self.frame_follows]) + (self.spot.pack() if self.spot else b"")
+
+    @classmethod
+    def unpack(cls, payload: bytes) -> Self:
+        return cls(Spot.unpack(payload[1:]), any(payload[:1]))
 
 
 class Action(IntEnum):

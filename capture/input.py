@@ -1,0 +1,95 @@
+"""Input from the wall: checks what nodes report, hands it to the program, and shows the pointer."""
+
+import time
+from contextlib import suppress
+from math import inf
+
+from Xlib import error
+
+from glwall.capture.injection import Injector
+from glwall.capture.services import Chunk, Service, Showing
+from glwall.wall.pointing import Action, Event, PointerCue, Spot, in_window
+
+SECONDS_TO_HIDE = 5.0
+
+_SECONDS_BETWEEN_CUES = 1 / 60
+_SECONDS_TO_IDLE = 0.05  # with no frame for so long, the pointer cannot wait for the next
+_LAST_BUTTON = 31
+_MOST_HELD = 64  # by one node
+
+
+class Input(Service):
+    def __init__(self) -> None:
+        self._injector: Injector | None = None
+        self._buttons: dict[str, set[int]] = {}  # held, by node
+        self._keys: dict[str, set[int]] = {}
+        self._spot: Spot | None = None
+        self._cued: Spot | None = None
+        self._pointed_at = self._cued_at = self._frame_at = -inf
+
+    def environment(self) -> dict[str, str]:
+        """X carries no made-up XInput2 events, so toolkits must listen for core ones. The last is for the shim."""
+        return {"GDK_CORE_DEVICE_EVENTS": "1", "QT_XCB_NO_XI2": "1", "GLWALL_INPUT": "1"}
+
+    def start(self, showing: Showing) -> None:
+        self._showing = showing
+
+    def on_input(self, node: str, payload: bytes) -> None:
+        layout, event = self._showing.layouts.get(node), Event.unpack(payload)
+        if not (layout and layout.takes_input and event):
+            return
+        if event.spot:
+            self._spot, self._pointed_at = event.spot, time.monotonic()
+            self._cue_if_idle(self._pointed_at)
+        self._deliver(node, event, event.spot and in_window(layout, self._showing.window.size, event.spot))
+
+    def on_node_lost(self, node: str) -> None:
+        for action, held in (Action.RELEASE, self._buttons), (Action.KEY_UP, self._keys):
+            for code in list(held.get(node, ())):
+                self._deliver(node, Event(action, code), None)
+
+    def on_chunk(self, chunk: Chunk) -> None:
+        if chunk.show:
+            self._frame_at = chunk.time
+            self._cue(chunk.time, frame_follows=True)
+
+    def on_tick(self, now: float) -> None:
+        if now - self._pointed_at > SECONDS_TO_HIDE and not any(self._buttons.values()):
+            self._spot = None
+        self._cue_if_idle(now)
+
+    def _cue_if_idle(self, now: float) -> None:
+        if now - self._frame_at > _SECONDS_TO_IDLE and now - self._cued_at > _SECONDS_BETWEEN_CUES:
+            self._cue(now, frame_follows=False)
+
+    def _cue(self, now: float, frame_follows: bool) -> None:
+        if self._spot != self._cued:
+            self._cued, self._cued_at = self._spot, now
+            self._showing.head.cue("pointer", PointerCue(self._spot, frame_follows).pack())
+
+    def _deliver(self, node: str, event: Event, pixel: tuple[int, int] | None) -> None:
+        window = self._showing.window
+        if not window.id or (display := window.display()) is None:
+            return
+        if self._injector is None or self._injector.display is not display:
+            self._injector = Injector(display, self._showing.report)
+        injector, (action, code, _) = self._injector, event
+        is_key = action in (Action.KEY_DOWN, Action.KEY_UP)
+        everyones = self._keys if is_key else self._buttons
+        held = everyones.setdefault(node, set())
+        is_inside = pixel is not None and all(0 <= at < side for at, side in zip(pixel, window.size, strict=True))
+        is_click = action is Action.PRESS and is_inside and 0 < code <= _LAST_BUTTON
+        with suppress(error.XError, error.ConnectionClosedError):  # the window may go at any time
+            injector.aim(window.id)
+            if pixel and (is_inside or held):  # as with X's own pointer, a drag goes on beyond the window
+                injector.move(*pixel)
+            send = injector.key if is_key else injector.button
+            if action in (Action.RELEASE, Action.KEY_UP):
+                if code in held:
+                    held.remove(code)
+                    if not any(code in codes for codes in everyones.values()):
+                        send(code, False)
+            elif (is_key or is_click) and len(held) < _MOST_HELD:
+                held.add(code)
+                send(code, True)
+            display.flush()

@@ -1,0 +1,86 @@
+"""Head tracking: takes the viewer's pose from the network, and gives all nodes the newest one for each frame."""
+
+import socket
+from contextlib import suppress
+from ipaddress import IPv4Address
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.poses import MAX_DATAGRAM, read_pose
+from glwall.capture.services import Chunk, Service, Showing
+from glwall.wall.pose import Pose
+from glwall.wall.wall import Tracking
+
+_DATAGRAMS_AT_ONCE = 64  # then the program's frames get their turn
+
+
+class Tracker(Service):
+    def __init__(self, tracking: Tracking) -> None:
+        self._tracking = tracking
+        self._newest: Pose | None = None
+        self._sent: Pose | None = None
+        self._between_frames = True
+        self._has_nudged = False
+        self._said: set[str] = set()
+
+    def start(self, showing: Showing) -> None:
+        self._showing = showing
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+        host, port = self._tracking.listen, self._tracking.port
+        try:
+            self._socket.bind((host, port))
+        except OSError as error:
+            self._socket.close()
+            raise LaunchError(f"cannot listen for the head tracker on {host}:{port}: {error.strerror}") from None
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def on_readable(self) -> None:
+        datagrams = []
+        with suppress(BlockingIOError):
+            for _ in range(_DATAGRAMS_AT_ONCE):
+                datagram, (sender, _port) = self._socket.recvfrom(MAX_DATAGRAM + 1)
+                if any(IPv4Address(sender) in network for network in self._tracking.allow):
+                    datagrams.append(datagram)
+                else:
+                    self._say("stranger", f"datagrams from {sender} are ignored, as [tracking] does not allow it")
+        for datagram in reversed(datagrams):
+            try:
+                if pose := read_pose(datagram, self._tracking):
+                    self._newest = pose
+                    break
+                if self._newest is None:
+                    self._say("other", f"OSC arrives, but so far none of it is for {self._tracking.osc_address}")
+            except ValueError as error:
+                self._say("malformed", f"a datagram is ignored, as {error}")
+        self._nudge()
+
+    def on_chunk(self, chunk: Chunk) -> None:
+        """The last moment at which a frame can still get a newer pose."""
+        if self._between_frames and self._newest and self._newest != self._sent:
+            self._sent = self._newest
+            self._showing.head.cue("pose", self._newest.to_bytes())
+        self._between_frames = chunk.ends_frame
+
+    def on_source_end(self, source: int) -> None:
+        self._between_frames = True
+
+    def on_frame(self) -> None:
+        self._has_nudged = False
+        self._nudge()
+
+    def on_tick(self, now: float) -> None:
+        self.on_frame()  # in case the program let the last nudge pass
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _nudge(self) -> None:
+        if self._newest != self._sent and not self._has_nudged:
+            self._has_nudged = True
+            self._showing.window.expose()
+
+    def _say(self, kind: str, text: str) -> None:
+        if kind not in self._said:
+            self._said.add(kind)
+            self._showing.report(f"head tracking: {text}")
