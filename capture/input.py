@@ -43,17 +43,16 @@ class Input(Service):
             self._cue_if_idle(self._pointed_at)
         self._deliver(node, event, event.spot and in_window(layout, self._showing.window.size, event.spot))
 
-    def on_node_lost(self, node: str) -> None:
-        for action, held in (Action.RELEASE, self._buttons), (Action.KEY_UP, self._keys):
-            for code in list(held.get(node, ())):
-                self._deliver(node, Event(action, code), None)
-
     def on_chunk(self, chunk: Chunk) -> None:
         if chunk.show:
             self._frame_at = chunk.time
             self._cue(chunk.time, frame_follows=True)
 
     def on_tick(self, now: float) -> None:
+        for action, held in (Action.RELEASE, self._buttons), (Action.KEY_UP, self._keys):
+            for lost in held.keys() - self._showing.head.live_nodes:
+                for code in list(held[lost]):
+                    self._deliver(lost, Event(action, code), None)
         if now - self._pointed_at > SECONDS_TO_HIDE and not any(self._buttons.values()):
             self._spot = None
         self._cue_if_idle(now)

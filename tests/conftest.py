@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from subprocess import Popen
 from typing import Any
 
@@ -11,7 +10,6 @@ from hypothesis import settings
 
 from tests.support.network import Lan, open_lan
 from tests.support.processes import running
-from tests.support.room import Picker, Room
 from tests.support.scenes import Studio
 from tests.support.xserver import XServer, open_xserver
 
@@ -55,15 +53,3 @@ def desktop() -> Iterator[XServer]:
 def studio(tmp_path_factory: pytest.TempPathFactory, desktop: XServer) -> Studio:
     """Builds and runs the programs in tests/scenes."""
     return Studio(tmp_path_factory.mktemp("scenes"), desktop)
-
-
-@pytest.fixture(scope="session")
-def picker(tmp_path_factory: pytest.TempPathFactory) -> Picker:
-    """A program that draws on demand and prints the input that it hears."""
-    return Picker(tmp_path_factory.mktemp("picker"))
-
-
-@pytest.fixture
-def room(cleanup: ExitStack, tmp_path: Path) -> Callable[..., Room]:
-    """room(screens, monitor, **variables) starts a daemon on an X screen of that size."""
-    return lambda *arguments, **variables: Room(cleanup, tmp_path, *arguments, **variables)
