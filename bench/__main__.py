@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from bench import soak
 from bench.errors import BenchError
 from bench.report import describe, write_report
 from bench.results import Results, conditions, merge
@@ -21,10 +22,11 @@ ROOT = Path(__file__).absolute().parent.parent
 
 def parse() -> Namespace:
     parser = ArgumentParser("python -m bench", description="Measures glwall against native runs. Needs root.")
-    names = [*SUITES, "all", "report"]
+    names = [*SUITES, "all", soak.NAME, "report"]
     parser.add_argument("suites", nargs="+", choices=names, metavar="SUITE", help=", ".join(names))
     parser.add_argument("--runs", type=int, metavar="N", help="runs of each case, in place of its own number")
     parser.add_argument("--only", default="", metavar="PATTERN", help="cases whose name has this regular expression")
+    parser.add_argument("--minutes", type=float, default=20, metavar="N", help="of the soak, which `all` leaves out")
     parser.add_argument("--list", action="store_true", help="name the cases and run nothing")
     parser.add_argument("--brief", action="store_true", help="a few frames of each case, as a check; saves nothing")
     parser.add_argument("--results", type=Path, default=ROOT / "bench/results", metavar="FOLDER", help="of the JSON")
@@ -68,12 +70,16 @@ def main() -> int:
         print(*(f"{suite.name}: {case.name}" for suite, cases in work for case in cases), sep="\n")
         return 0
     outcomes = []
-    if work:
+    if work or soak.NAME in options.suites:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with open_rig() as rig:
             outcomes = [measure(rig, suite, cases, options) for suite, cases in work]
+            if soak.NAME in options.suites:
+                row = replace(soak.soak(rig, options.minutes), conditions=conditions())
+                merge(options.results / f"{soak.NAME}.json", soak.NAME, row, [soak.NAME])
+                print(*describe(soak.SUITE, Results({soak.NAME: row})), sep="\n\n")
     if "report" in options.suites:
-        write_report(SUITES.values(), options.results, options.page)
+        write_report([*SUITES.values(), soak.SUITE], options.results, options.page)
         print(f"wrote {options.page}")
     return 0 if all(outcomes) else 1
 

@@ -45,18 +45,23 @@ class Cluster:
             stack.enter_context(delayed(self.lan, setup.round_trip, rig.folder))
         self._log = self._folder / "daemons.log"
         self._lines_read = 0
-        environment = {**rig.environment(setup.driver), "DISPLAY": self.display}
-        self._daemons = []
-        with self._log.open("a") as log:
-            for host, node in enumerate(tomllib.loads(self.wall.read_text())["node"], 1):
-                options = ["--wall", str(self.wall), "--node", node["name"], *["--headless"] * (not setup.windows)]
-                command = self.lan.command(host, *GLWALL, "render", *options)
-                self._daemons.append(stack.enter_context(running(command, env=environment, stdout=log, stderr=log)))
+        self._environment = {**rig.environment(setup.driver), "DISPLAY": self.display}
+        self._stack = stack
+        self._commands = []
+        for host, node in enumerate(tomllib.loads(self.wall.read_text())["node"], 1):
+            options = ["--wall", str(self.wall), "--node", node["name"], *["--headless"] * (not setup.windows)]
+            self._commands.append(self.lan.command(host, *GLWALL, "render", *options))
+        self._daemons = [self._start(command) for command in self._commands]
         self._await_daemons()
 
     @property
     def daemons(self) -> list[int]:
         return [daemon.pid for daemon in self._daemons]
+
+    def restart(self, index: int) -> None:
+        """For a daemon that has been killed."""
+        self._daemons[index].wait()
+        self._daemons[index] = self._start(self._commands[index])
 
     def sent_bytes(self) -> int:
         """The head node's interface counter. `Lan.sent_bytes` starts a process, which is too slow within a run."""
@@ -67,6 +72,10 @@ class Cluster:
         lines = self._log.read_text(errors="replace").split("\n")[self._lines_read : -1]
         self._lines_read += len(lines)
         return [line for line in lines if not _ROUTINE.fullmatch(line)]
+
+    def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
+        with self._log.open("a") as log:
+            return self._stack.enter_context(running(command, env=self._environment, stdout=log, stderr=log))
 
     def _await_daemons(self) -> None:
         deadline = time.monotonic() + _SECONDS_TO_START

@@ -89,7 +89,7 @@ def _run(
             return _Mark(time.monotonic(), cluster.sent_bytes() if cluster else 0, meter.read())
 
         begin, sample, last_line = None, None, "it printed nothing"
-        for line in _lines(process.stdout.fileno(), meter.read if stages else None):
+        for line in lines_from(process.stdout.fileno(), meter.read if stages else None):
             if "glwall: " in line:
                 raise BenchError(line)
             last_line = line or last_line
@@ -112,9 +112,9 @@ def _between(begin: _Mark, end: _Mark, frames: float) -> Sample:
     return {**cpu, "bytes": (end.sent - begin.sent) / frames}
 
 
-def _lines(fd: int, tick: Callable[[], object] | None) -> Iterator[str]:
+def lines_from(fd: int, tick: Callable[[], object] | None, patience: float = _SECONDS_FOR_A_RUN) -> Iterator[str]:
     """Each line as soon as it is written. Without `tick` this process sleeps through the measured part."""
-    unread, deadline = b"", time.monotonic() + _SECONDS_FOR_A_RUN
+    unread, deadline = b"", time.monotonic() + patience
     while (left := deadline - time.monotonic()) > 0:
         if select.select([fd], [], [], _SECONDS_BETWEEN_READINGS if tick else left)[0]:
             data = os.read(fd, 1 << 16)
@@ -124,4 +124,4 @@ def _lines(fd: int, tick: Callable[[], object] | None) -> Iterator[str]:
                 return
         elif tick:
             tick()
-    raise BenchError(f"it had not ended after {_SECONDS_FOR_A_RUN} s")
+    raise BenchError(f"it had not ended after {patience:g} s")
