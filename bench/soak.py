@@ -22,7 +22,7 @@ from bench.suite import Suite
 from bench.tables import Table, number, spread, verdict
 from bench.usage import descendants, status
 from bench.workloads import compiled
-from tests.support.pictures import matches
+from tests.support.pictures import LARGEST_WRONG_SHARE, wrong_share
 from tests.support.processes import running
 
 NAME = "soak"
@@ -64,7 +64,7 @@ def soak(rig: Rig, minutes: float, seed: int = 1) -> Row:
         if launcher.wait():
             raise BenchError(f"the show ended badly: {' '.join(lines)}")
     with Image.open(shown) as picture, Image.open(drawn) as reference:
-        if not matches(picture.convert("RGB"), reference):
+        if wrong_share(picture.convert("RGB"), reference) > LARGEST_WRONG_SHARE:
             raise BenchError("the wall's last picture is not the program's")
     return row
 
