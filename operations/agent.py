@@ -1,0 +1,37 @@
+"""What `up`, `down` and `doctor` run on a node: answers the requests of operations/ssh.py until it hangs up."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from glwall.operations.berth import Berth
+from glwall.operations.ssh import ANSWER_MARK
+from glwall.operations.survey import survey
+from glwall.operations.trouble import Trouble
+from glwall.operations.versions import own_version
+from glwall.protocol.keys import KeyFileError
+
+_VERBS: dict[str, Callable[..., object]] = {
+    "start": lambda berth, **details: Berth(**berth).start(**details),
+    "stop": lambda berth: Berth(**berth).stop(),
+    "look": lambda berth, key: Berth(**berth).look(key),
+    "survey": survey,
+}
+
+
+def serve() -> int:
+    _answer(result=own_version())
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            _answer(result=_VERBS[request.pop("verb")](**request))
+        except Trouble as trouble:
+            _answer(trouble=trouble.args)
+        except (OSError, KeyFileError) as error:
+            _answer(trouble=[str(error), "see that the home folder on the node can be written, and has room"])
+    return 0
+
+
+def _answer(**answer: Any) -> None:
+    print(ANSWER_MARK + json.dumps(answer), flush=True)

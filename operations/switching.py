@@ -1,0 +1,63 @@
+"""On the head node: `up` and `down` for one node."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+from glwall.operations.asking import Target, ask
+from glwall.operations.berth import START_SECONDS
+from glwall.operations.ssh import Session
+from glwall.operations.trouble import Trouble
+from glwall.operations.versions import require_same_build
+from glwall.protocol.keys import KeyFileError, generate_key, key_path, load_key, save_key
+from glwall.wall.wall import Node, Wall
+
+_STOP_SECONDS = 30.0
+
+
+def ensure_key(report: Callable[[str], None]) -> bytes:
+    if not os.path.lexists(key_path()):
+        report(f"made a new key, {save_key(generate_key())}")
+    return load_key(report=report)
+
+
+def berth_of(wall: Wall, node: Node) -> dict[str, object]:
+    return {"wall": f"{socket.gethostname()}:{wall.path.resolve()}", **Target.of(node)._asdict()}
+
+
+def bring_up(wall: Wall, node: Node, key: bytes, headless: bool) -> str:
+    """Says what it did, or raises Trouble."""
+    with Session(node.ssh) as session:
+        require_same_build(session.greeting["build"])
+        outcome: str = session.ask(
+            "start",
+            START_SECONDS + _STOP_SECONDS,
+            berth=berth_of(wall, node),
+            key=key.hex(),
+            wall_file=wall.path.read_bytes().hex(),
+            headless=headless or node.ssh.headless or not node.screens,
+            display=node.ssh.display,
+        )
+    try:
+        ask(Target.of(node), key)
+    except Trouble as trouble:
+        raise cut_off(node, trouble) from None
+    return outcome
+
+
+def bring_down(wall: Wall, node: Node) -> str:
+    with Session(node.ssh) as session:
+        if session.ask("stop", _STOP_SECONDS, berth=berth_of(wall, node)):
+            return "stopped"
+    with suppress(Trouble, KeyFileError):
+        ask(Target.of(node), load_key())
+        return "left running, as `glwall up` did not start it"
+    return "not running"
+
+
+def cut_off(node: Node, silence: Trouble) -> Trouble:
+    return Trouble(
+        f"its daemon runs, but the head node cannot reach it ({silence.cause})",
+        f"let TCP port {node.port} through its firewall, and check `address` in the wall file",
+    )

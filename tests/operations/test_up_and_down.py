@@ -1,0 +1,135 @@
+"""Against real SSH servers, as an ordinary user."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from PIL import Image
+
+from tests.operations.site import GLWALL, USER_ID, wait_until
+
+AWKWARD = "-o é $(touch x);'[red]\""
+
+
+def test_from_nothing_to_a_show_and_back(make_site, desktop):
+    site = make_site(2)
+    site.start_sshd(1, 2)
+    site.write_wall({"left": "10.77.0.2", AWKWARD: "10.77.0.3"})
+
+    up = site.glwall("up", "--headless")
+    assert sorted(up.stdout.splitlines()) == [f"{AWKWARD}: started", "left: started"]
+    daemons = site.daemons(1) + site.daemons(2)
+    assert [os.stat(f"/proc/{pid}").st_uid for pid in daemons] == [USER_ID] * 2  # noqa: PTH116
+    keys = list(site.node_home.rglob("key"))
+    assert {(key.read_text(), key.stat().st_mode & 0o777) for key in keys} == {(site.key.read_text(), 0o600)}
+    assert not list(site.folder.rglob("x"))
+
+    findings = site.findings(status=0, DISPLAY=desktop.display)
+    for check in ("ssh", "reach", "key", "version", "display", "multicast"):
+        assert findings[AWKWARD, check]["verdict"] == "ok"
+    assert "Mbit/s" in findings["left", "bandwidth"]["detail"]
+
+    site.glwall("run", "--frames", "3", "--screenshot", "wall.png", "--", "glxgears", DISPLAY=desktop.display)
+    with Image.open(site.home / "wall.png") as picture:
+        assert picture.crop((0, 0, 160, 120)).getbbox() and picture.crop((160, 0, 320, 120)).getbbox()
+    assert any(line.split()[-1] == "idle" for line in site.glwall("status").stdout.splitlines() if AWKWARD in line)
+
+    assert site.glwall("up", "--headless", "--node", "left").stdout == "left: already running\n"
+    assert site.daemons(1) + site.daemons(2) == daemons
+    assert site.glwall("down").stdout.count(": stopped") == 2
+    wait_until(lambda: not any(b"glwall." in line for host in (1, 2) for line in site.processes(host).values()))
+
+
+@pytest.mark.full
+def test_a_stale_hung_or_moved_daemon_is_restarted(site):
+    site.start_sshd(1)
+    site.glwall("up", "--headless")
+    for spoil in (
+        lambda: site.glwall("keygen", "--force"),
+        lambda: site.write_wall({"left": "10.77.0.2"}, "monitors = [0]\n"),
+        lambda: os.kill(site.daemons(1)[0], signal.SIGSTOP),
+        lambda: site.write_wall({"left": "10.77.0.2:7500"}),
+        lambda: site.write_wall({"renamed": "10.77.0.2:7500"}),
+    ):
+        [old] = site.daemons(1)
+        spoil()
+        assert site.glwall("up", "--headless").stdout.endswith(": restarted\n")
+        [new] = site.daemons(1)
+        assert new != old
+
+
+@pytest.mark.full
+def test_nodes_and_a_helper_share_a_busy_host_and_the_head_nodes_home(make_site):
+    site = make_site(1, shares_home=True)
+    site.start_sshd(1, options=("MaxStartups=2",))
+    (site.home / ".bashrc").write_text("printf 'Welcome, with no line end'\n")
+    helper = '[[node]]\nname = "spare"\naddress = "10.77.0.2:7503"\nhelps = "a"\n'
+    site.write_wall({"a": "10.77.0.2:7501", "b": "10.77.0.2:7502"}, helper)
+    site.glwall("keygen")
+    usual_key = site.key.read_text()
+    site.glwall("up", "--headless", GLWALL_KEY_FILE=str(site.home / "another key"))
+    assert len(site.daemons(1)) == 3
+    assert site.key.read_text() == usual_key
+    assert site.glwall("down", "--node", "b").stdout == "b: stopped\n"
+    assert len(site.daemons(1)) == 2
+
+
+@pytest.mark.full
+def test_down_ends_only_what_up_started(site, spawn):
+    site.start_sshd(1)
+    site.glwall("up", "--headless")
+    site.glwall("down")
+    by_hand = site.render(1, "left", "--headless")
+    [path] = site.node_home.rglob("daemon.json")
+    record = json.loads(path.read_text())
+    record["process"][1] = by_hand.pid  # as if the id had been used again
+    path.write_text(json.dumps(record))
+    assert "not started by `glwall up`" in site.glwall("up", "--headless").stdout
+    assert "left running" in site.glwall("down").stdout
+    assert by_hand.poll() is None
+
+
+def test_each_failure_is_named_with_its_cause(make_site):
+    site = make_site(3)
+    site.start_sshd(1, 2)
+    site.write_wall({"blind": "10.77.0.2", "bare": "10.77.0.3"}, "ssh = { command = '~/no such; touch x' }\n")
+    with site.wall.open("a") as wall:
+        wall.write('[[node]]\nname = "shut"\naddress = "10.77.0.4"\nhelps = "bare"\n[ssh]\ndisplay = ":31999"\n')
+    said = site.glwall("up", status=1).stderr
+    assert "node blind: its daemon ended as it started" in said
+    assert "cannot open the X display :31999" in said
+    assert "node bare: it has no glwall at ~/no such; touch x" in said
+    assert "node shut: no SSH server answers there" in said
+    assert "3 of 3 nodes failed: blind, bare, shut" in said
+    assert not list(site.folder.rglob("x"))
+
+
+def test_ssh_never_prompts_and_trusts_no_new_host_key(site):
+    site.start_sshd(1)
+    known_hosts = site.home / ".ssh/known_hosts"
+    (site.node_home / ".ssh/authorized_keys").write_text("")
+    assert "ssh-copy-id" in site.glwall("up", status=1).stderr
+    known_hosts.write_text("* " + (site.home / ".ssh/id_ed25519.pub").read_text())
+    assert "host key has changed" in site.glwall("up", status=1).stderr
+    known_hosts.write_text("")
+    assert "host key is not known" in site.glwall("up", status=1).stderr
+    assert known_hosts.read_text() == ""
+
+
+@pytest.mark.full
+def test_glwall_is_found_by_a_chosen_path_or_a_login_shell(site):
+    site.start_sshd(1)
+    (site.node_home / "my bin").mkdir()
+    (site.node_home / "my bin/glwall").symlink_to(GLWALL)
+    site.write_wall({"left": "10.77.0.2"}, "ssh = { command = '~/my bin/glwall' }\n")
+    assert site.glwall("down").stdout == "left: not running\n"
+
+    # Both homes are visible everywhere, so the head node's own path is one that exists only while it starts.
+    site.write_wall({"left": "10.77.0.2"})
+    start = "import sys; from glwall.cli.main import main; sys.argv[0] = '/only/here/glwall'; sys.exit(main())"
+    down = site.command(0, GLWALL.with_name("python"), "-c", start, "down", site.wall)
+    assert "it has no glwall at /only/here/glwall" in subprocess.run(down, capture_output=True, text=True).stderr
+    (site.node_home / ".profile").write_text('echo hello; PATH="$HOME/my bin:$PATH"\n')
+    assert subprocess.check_output(down) == b"left: not running\n"
