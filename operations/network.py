@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import ExitStack
 
 from glwall.operations.asking import Answer, Target, ask
 from glwall.operations.findings import Finding, Verdict, finding_of
-from glwall.operations.trouble import Trouble
+from glwall.operations.trouble import Trouble, printable
+from glwall.protocol.blocks import StreamKey
+from glwall.protocol.dialling import dial_all
 from glwall.protocol.endpoint import DEFAULT_PORT, ConnectError, Endpoint, Network
-from glwall.protocol.head import Head
+from glwall.protocol.probing import probe_nodes
 from glwall.wall.geometry import Fit
 from glwall.wall.wall import Node, Wall
 
@@ -16,6 +18,7 @@ from glwall.wall.wall import Node, Wall
 GOOD_BANDWIDTH, LEAST_BANDWIDTH = 150, 15
 NOTABLE_LOSS = 0.01
 
+_PATIENCE_SECONDS = 3.0
 _BALLASTS = (1 << 18, 1 << 21, 1 << 23)
 _LONG_ENOUGH_SECONDS = 0.5
 _LINK_ADVICE = "see with `ethtool` whether both ends run at 1000 Mbit/s or more; try another cable or switch port"
@@ -24,52 +27,51 @@ _LINK_ADVICE = "see with `ethtool` whether both ends run at 1000 Mbit/s or more;
 def examine_network(wall: Wall, answers: Mapping[str, Answer], key: bytes, wants_multicast: bool) -> Iterator[Finding]:
     """While any node has a show, its figures are read in place of tests."""
     nodes = [node for node in wall.all_nodes if node.name in answers]
-    shows = [answer["show"] for answer in answers.values() if answer["show"]]
-    if shows:
+    if shows := [answer["show"] for answer in answers.values() if answer["show"]]:
         seen = {name: row for show in shows for name, row in (show["figures"] or {}).get("nodes", {}).items()}
-    else:
-        try:
-            seen = _try_multicast(wall, [node for node in nodes if node.screens], key) if wants_multicast else {}
-        except ConnectError as error:
-            seen = {}
-            yield Finding(
-                None, "multicast", Verdict.FAULT, f"a show cannot start: {'; '.join(str(error).splitlines())}"
-            )
-    for node in nodes:
-        yield _judge_multicast(wall, node.name, seen.get(node.name, {}), is_live=bool(shows))
-        if shows:
+        for node in nodes:
+            yield _judge_show(node.name, seen.get(node.name, {}))
             yield Finding(node.name, "bandwidth", Verdict.UNTESTED, "the test would disturb the show")
-        else:
-            yield _try_bandwidth(node, key)  # one at a time, as they share the head node's link
+        return
+    if wants_multicast and (drawing := [node for node in nodes if node.screens]):
+        try:
+            yield from _try_multicast(wall, drawing, key)
+        except ConnectError as error:
+            causes = printable("; ".join(str(error).splitlines()))
+            yield Finding(None, "multicast", Verdict.FAULT, f"a show cannot start: {causes}")
+    yield from (_try_bandwidth(node, key) for node in nodes)  # one at a time, as they share the head node's link
 
 
-def _try_multicast(wall: Wall, nodes: list[Node], key: bytes) -> dict[str, Answer]:
-    """Begins a show, and ends it before its first frame."""
-    if not nodes:
-        return {}
-    endpoints = [Endpoint(*Target.of(node), wall.layout(node, Fit.CONTAIN).to_json()) for node in nodes]
-    with closing(
-        Head(endpoints, key, network=Network(wall.interface, *(wall.group or ())), report=lambda _: None)
-    ) as head:
-        seen: dict[str, Answer] = head.figures()["nodes"]
-    return seen
-
-
-def _judge_multicast(wall: Wall, name: str, seen: Answer, is_live: bool) -> Finding:
-    if seen.get("path") == "tcp":
-        advice = (
-            f"let UDP port {(wall.group and wall.group.port) or DEFAULT_PORT} through its firewall, and turn the "
-            "switch's IGMP snooping off or its querier on; or set GLWALL_MULTICAST=off to do without"
-        )
-        if is_live:  # whoever runs the show may have chosen that
-            return Finding(name, "multicast", Verdict.WARNING, "the show reaches it by TCP", advice)
-        return Finding(name, "multicast", Verdict.FAULT, "it does not arrive, so shows fall back to TCP", advice)
-    if seen.get("path") is None:
-        return Finding(name, "multicast", Verdict.UNTESTED, "nothing was multicast to it")
-    if (seen["loss"] or 0) >= NOTABLE_LOSS:
+def _judge_show(name: str, seen: Answer) -> Finding:
+    if seen.get("path") != "multicast":  # a show may choose TCP, as for a lone node
+        return Finding(name, "multicast", Verdict.UNTESTED, "the show does not multicast to it; test between shows")
+    if seen["loss"] >= NOTABLE_LOSS:
         advice = "try another cable or switch port, and turn the switch's storm control off"
         return Finding(name, "multicast", Verdict.WARNING, f"it misses {seen['loss']:.1%} of the datagrams", advice)
     return Finding(name, "multicast", Verdict.OK, "it arrives")
+
+
+def _try_multicast(wall: Wall, nodes: list[Node], key: bytes) -> list[Finding]:
+    """Begins a show, and hangs up before its first frame."""
+    stream = StreamKey.generate()
+    endpoints = [Endpoint(*Target.of(node), wall.layout(node, Fit.CONTAIN).to_json()) for node in nodes]
+    lines = dial_all(endpoints, key, stream, _PATIENCE_SECONDS)
+    with ExitStack() as sockets:
+        for line in lines:
+            sockets.enter_context(line.connection)
+        reach = probe_nodes(lines, stream, _PATIENCE_SECONDS, Network(wall.interface, *(wall.group or ())))
+        if reach.transmitter:
+            reach.transmitter.socket.close()
+    advice = (
+        f"let UDP port {(wall.group and wall.group.port) or DEFAULT_PORT} through its firewall, and turn the "
+        "switch's IGMP snooping off or its querier on; or set GLWALL_MULTICAST=off to do without"
+    )
+    return [
+        Finding(node.name, "multicast", Verdict.FAULT, f"{reach.deaf[node.name]}, so shows fall back to TCP", advice)
+        if node.name in reach.deaf
+        else Finding(node.name, "multicast", Verdict.OK, "it arrives")
+        for node in nodes
+    ]
 
 
 def _try_bandwidth(node: Node, key: bytes) -> Finding:

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -140,19 +139,26 @@ def test_a_monitor_that_is_missing_or_in_another_mode(keyed, xvfb):
     assert keyed.findings(status=0)["left", "monitors"]["verdict"] == "ok"
 
 
-def test_doctor_and_status_leave_a_show_alone(keyed, spawn, desktop):
-    keyed.render(1, "left", "--headless")
-    run = [GLWALL, "run", "--wall", keyed.wall, "--", "glxgears", "-geometry", "64x64"]
-    show = spawn(keyed.command(0, *run, DISPLAY=desktop.display), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+@pytest.mark.full
+def test_doctor_and_status_read_a_shows_loss_and_leave_it_alone(make_site, spawn, desktop):
+    site = make_site(2)
+    site.glwall("keygen")
+    site.write_wall({"left": "10.77.0.2", "right": "10.77.0.3"})
+    site.render(1, "left", "--headless")
+    site.render(2, "right", "--headless")
+    site.filter(2, "meta l4proto udp numgen inc mod 4 == 3 drop")
+    run = [GLWALL, "run", "--wall", site.wall, "--", "glxgears", "-geometry", "64x64"]
+    show = spawn(site.command(0, *run, DISPLAY=desktop.display, GLWALL_MULTICAST="on"))
 
     def status():
-        return json.loads(keyed.glwall("status", "--json").stdout)
+        return json.loads(site.glwall("status", "--json").stdout)
 
-    wait_until(lambda: (status()["show"] or {}).get("frames"))
-    findings = keyed.findings(status=0)
-    assert findings["left", "multicast"]["detail"] == "it arrives"
+    wait_until(lambda: (status()["show"] or {}).get("loss"))
+    findings = site.findings(status=0)
+    assert findings["left", "multicast"]["verdict"] == "ok"
+    assert "misses" in findings["right", "multicast"]["detail"]
     assert findings["left", "bandwidth"]["verdict"] == "untested"
-    assert all(word in keyed.glwall("status").stdout for word in ("fps", "loss", "skew", "slowest", "showing"))
-    [row] = status()["nodes"]
-    assert (row["state"], row["path"], row["drops"]) == ("showing", "multicast", 0)
+    table = site.glwall("status").stdout
+    assert all(word in table for word in ("fps", "loss", "skew", "slowest", "showing"))
+    assert [(row["state"], row["path"], row["drops"]) for row in status()["nodes"]] == [("showing", "multicast", 0)] * 2
     assert show.poll() is None
