@@ -53,7 +53,8 @@ class Model:
         self._exchange_penalties = cache(self._find_exchange_penalties)
 
     def per_frame(self, values: Numbers) -> Numbers:
-        return np.diff(_running(values)[self._bounds])
+        sums: Numbers = np.diff(_running(values)[self._bounds])
+        return sums
 
     def speed_up(self, seconds: float) -> float:
         return self.single / seconds if self.single and seconds else 1.0

@@ -17,7 +17,7 @@ KINDS = {
     link.NOTICE_WINDOW_GONE: Kind.WINDOW_GONE,
     link.NOTICE_UNSUPPORTED: Kind.UNSUPPORTED,
     link.NOTICE_WARNING: Kind.WARNING,
-    6: Kind.RESTART,
+    link.NOTICE_RESTART: Kind.RESTART,
 }
 _MOST_PROGRAM_LETTERS = 1 << 16  # so that the header fits one entry
 

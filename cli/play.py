@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from glwall.capture import player
-from glwall.cli import run
 from glwall.cli.messages import Refusal
 from glwall.cli.options import declare_show
+from glwall.cli.run import run_show
 from glwall.protocol.recording import RecordingError
 
 
@@ -22,6 +22,6 @@ def main(options: Namespace) -> int:
         header = player.check(options.file, outputs=(options.screenshot, options.stats))
     except RecordingError as error:
         raise Refusal(f"{options.file} {error}") from None
-    options.program = player.command(options.file, timed=not options.flat_out, looped=options.loop)
-    options.record, options.plays = None, next(iter(header.program), "")
-    return run.main(options)
+    options.plays = str(options.file)
+    command = player.command(options.file, timed=not options.flat_out, looped=options.loop)
+    return run_show(options, command, name=header.program)
