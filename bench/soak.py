@@ -31,7 +31,7 @@ MOST_GROWTH = 1.05
 # The first node never fails, and only the last loses its daemon, so that the others have time to show a leak.
 _SETUP = Setup(nodes=4, driver=Driver.LLVMPIPE, canvas=(640, 480))
 _FAULTS = ("worker killed", "worker stopped", "daemon killed")
-_PAUSE_SECONDS = (4.0, 12.0)
+_PAUSE_SECONDS = (6.0, 12.0)  # a node that fails again within 10 s is called less and less often
 _PROCESSES = {
     "program": "Program",
     "launcher": "Launcher",
@@ -43,6 +43,7 @@ _PROCESSES = {
 def soak(rig: Rig, minutes: float, seed: int = 1) -> Row:
     """A sample for each fault, taken once the node is back. Raises BenchError if the last picture is wrong."""
     chance, row = random.Random(seed), Row()
+    node = 0
     shown, drawn = rig.folder / "shown.png", rig.folder / "drawn.ppm"
     with ExitStack() as stack:
         cluster = Cluster(rig, _SETUP, stack)
@@ -58,7 +59,10 @@ def soak(rig: Rig, minutes: float, seed: int = 1) -> Row:
             while time.monotonic() - began < 60 * minutes:
                 time.sleep(chance.uniform(*_PAUSE_SECONDS))
                 usage = _usage(cluster, launcher.pid)
-                row.samples.append({"minute": (time.monotonic() - began) / 60} | usage | _fail(cluster, chance, lines))
+                node = chance.choice([other for other in range(1, _SETUP.nodes) if other != node])
+                fault = chance.choice(_FAULTS if node == _SETUP.nodes - 1 else _FAULTS[:-1])
+                times = _fail(cluster, node, fault, lines)
+                row.samples.append({"minute": (time.monotonic() - began) / 60} | usage | times)
                 progress.update(round(time.monotonic() - began) - progress.n)
         launcher.stdin.close()
         if launcher.wait():
@@ -78,9 +82,7 @@ def _await(lines: Iterator[str], text: str) -> float:
     raise BenchError(f"the show ended before it said: {text}")
 
 
-def _fail(cluster: Cluster, chance: random.Random, lines: Iterator[str]) -> Sample:
-    fault = chance.choice(_FAULTS)
-    node = _SETUP.nodes - 1 if fault == "daemon killed" else chance.randrange(1, _SETUP.nodes)
+def _fail(cluster: Cluster, node: int, fault: str, lines: Iterator[str]) -> Sample:
     daemon, struck = cluster.daemons[node], time.monotonic()
     for pid in [daemon] if fault == "daemon killed" else descendants(daemon)[:1]:
         os.kill(pid, signal.SIGSTOP if fault == "worker stopped" else signal.SIGKILL)
