@@ -1,0 +1,21 @@
+// Preloaded after the shim, it holds any program after each frame until a byte comes on the pipe FRAME_GATE, or the
+// pipe is closed. A test can then put a fault between two given frames.
+#define _GNU_SOURCE
+#include "capture/link.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
+{
+    ssize_t sent = syscall(SYS_sendmsg, fd, message, flags);
+    int type = 0;
+    char token;
+    if (sent < 0 || !message->msg_iovlen || message->msg_iov->iov_len != sizeof(Notice)) return sent;
+    getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
+    if (type == SOCK_SEQPACKET && ((const Notice *)message->msg_iov->iov_base)->kind == NOTICE_FRAME)
+        TEMP_FAILURE_RETRY(read(atoi(getenv("FRAME_GATE")), &token, 1));
+    return sent;
+}
