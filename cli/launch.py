@@ -36,7 +36,9 @@ def launch(
 ) -> int:
     local = nodes if isinstance(nodes, LocalNodes) else None
     if source is not None:
-        services = [*services, _watch(source, layouts, local)]
+        from glwall.capture.room import room_services
+
+        services = [*services, *room_services(source.wall), _watch(source, layouts, local)]
     show = Show(
         options.program,
         layouts,

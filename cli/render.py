@@ -10,7 +10,8 @@ from glwall.cli.walls import open_wall
 from glwall.protocol.endpoint import Endpoint
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.renderer.daemon import DaemonError, serve
-from glwall.wall.geometry import Fit
+from glwall.wall.geometry import Fit, NodeLayout
+from glwall.wall.model import normal_name
 from glwall.wall.problems import WallError
 
 
@@ -23,9 +24,11 @@ def declare(parser: ArgumentParser) -> None:
 def main(options: Namespace) -> int:
     switches = read_switches(os.environ)
     wall = open_wall(options.wall, switches, files=False)
+    helpers = {node.name: node for node in wall.helper_nodes}
     with refusing(WallError, status=MISUSED):
-        node = wall.node(options.node)
-    endpoint = Endpoint(node.name, node.host, node.port, wall.layout(node, Fit(switches.fit)).to_json())
+        node = helpers.get(normal_name(options.node)) or wall.node(options.node)
+    layout = wall.layout(node, Fit(switches.fit)) if node.screens else NodeLayout()
+    endpoint = Endpoint(node.name, node.host, node.port, layout.to_json())
     with refusing(KeyFileError, DaemonError):
-        serve(endpoint, load_key(report=report), headless=options.headless, report=report)
+        serve(endpoint, load_key(report=report), headless=options.headless or not node.screens, report=report)
     return 0
