@@ -86,7 +86,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     if (size < 4 || !below(20)) return LLVMFuzzerMutate(data, size, room);
     Stream stream = {(uint32_t *)data, size / 4, room / 4};
     size_t at = any_record(stream), length = length_at(stream, at), how = below(12);
-    if (how == 0) stream.words[0] = below(32);
+    if (how == 0) stream.words[0] = below(1 << 7);
     else if (how == 1) replace(&stream, at, length, stream.words, 0);
     else if (how == 2) insert_run(&stream, stream);
     else if (how <= 5 || length < 2) insert_call(&stream, at);

@@ -6,7 +6,7 @@
 enum { TILE_WIDTH = 24, TILE_HEIGHT = 20 };
 
 static struct {
-    uint32_t record_by_record : 1, scale : 2, sharpness : 2;
+    uint32_t record_by_record : 1, scale : 2, sharpness : 2, aim : 2;
 } choice;
 
 // The largest is past the stand-in's viewport, so that replay narrows.
@@ -16,6 +16,17 @@ static void place(int32_t width, int32_t height, Placement *placement)
 {
     int side = canvas_side();
     *placement = (Placement){-8, -6, side ?: MAX(width, 1), side ?: MAX(height, 1), TILE_WIDTH, TILE_HEIGHT};
+}
+
+static const Aim *aim(void)
+{
+#define SIDEWAYS {{0, 0, -1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0.1}}
+    static const Aim aims[] = {
+        {.offset = 0.03, .focus = 2, .units_per_metre = 1, .eye = 1},
+        {.from_eye = SIDEWAYS, .from_middle = SIDEWAYS, .units_per_metre = 1, .is_angled = true},
+        {.from_eye = SIDEWAYS, .units_per_metre = 9, .zoom = 2, .uniform = "mvp", .is_angled = true, .is_front = true},
+    };
+    return choice.aim ? &aims[choice.aim - 1] : NULL;
 }
 
 static void hear(const char *text) { driver_reads(text, strlen(text)); }
@@ -47,6 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .verify = verify,
         .sharpness = MIN(choice.sharpness, SHARP_TILE),
         .canvas_side = canvas_side(),
+        .aim = aim(),
     });
     Replayer *target = glwall_replayer(view);
     assert(target);
@@ -56,6 +68,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (!replay_chunk(target, data + at, bytes)) break;
     }
     glwall_free_replayer(target);
-    free(view);
+    glwall_free_view(view);
     return 0;
 }

@@ -1,13 +1,14 @@
 """Sound inputs for the C fuzzers to start from, made from the streams that the real shim records of scenes."""
 
 import struct
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 from glwall.protocol.delta import DiffEncoder
 from glwall.renderer.stage import Stage
 from tests.fuzz.python.inputs import part
-from tests.renderer.streams import split
+from tests.renderer.streams import OP_FIRST_CALL, split
 from tests.renderer.test_recorded_streams import recording
 from tests.support.records import OP_DATA
 from tests.support.scenes import Studio
@@ -18,7 +19,13 @@ Stream = list[bytes]  # chunks
 
 _IS_CHUNK, _ENDS_FRAME, _IS_NARROWED = 1, 2, 8  # as in diffs.c
 _VERTEX, _FRAGMENT, _ASSEMBLY, _NARROWS = 0, 4, 7, 8  # as in shaders.c
+_VIEWS = (0b00_01_01_1, 0b10_10_11_0)  # as in records.c
 _ARRAY_HEAD = 12
+_MOST_REPEATS = 8
+
+
+def _opcode(record: bytes) -> int:
+    return int.from_bytes(record[:2], "little")
 
 
 @cache
@@ -31,14 +38,21 @@ def scene_streams(studio: Studio, scenes: Iterable[str]) -> list[Stream]:
 
 
 def records(stream: Stream) -> Iterator[bytes]:
-    for view in (0b01011, 0b10110):
-        yield struct.pack("<I", view) + b"".join(stream)
+    """Without most repeats of a call, which take time and reach nothing new."""
+    kept, seen, has_arrays = [], Counter(), False
+    for record in (record for chunk in stream for record in split(chunk)):
+        seen[opcode := _opcode(record)] += 1
+        if opcode < OP_FIRST_CALL or has_arrays or seen[opcode] <= _MOST_REPEATS:
+            kept.append(record)
+        has_arrays = opcode < OP_FIRST_CALL
+    for view in _VIEWS:
+        yield struct.pack("<I", view) + b"".join(kept)
 
 
 def shaders(stream: Stream) -> Iterator[bytes]:
     for record in (record for chunk in stream for record in split(chunk)):
-        opcode, text = int.from_bytes(record[:2], "little"), record[_ARRAY_HEAD:].rstrip(b"\0")
-        if opcode == OP_DATA and (b"main" in text or text.startswith(b"!!ARB")):
+        text = record[_ARRAY_HEAD:].rstrip(b"\0")
+        if _opcode(record) == OP_DATA and (b"main" in text or text.startswith(b"!!ARB")):
             for stage in (_ASSEMBLY,) if text.startswith(b"!!") else (_VERTEX | _NARROWS, _FRAGMENT):
                 yield bytes([stage]) + text
 

@@ -64,7 +64,7 @@ class Workshop:
         """Runs the inputs that once found a fault and the corpus, then mutates them. `flags` are libFuzzer's."""
         log, findings = self.folder / f"{target}.log", self.folder / "findings"
         findings.mkdir(exist_ok=True)
-        command = [*self.command(target), *_LIMITS, "-print_final_stats=1", f"-artifact_prefix={findings}/{target}-"]
+        command = [*self.command(target), *_LIMITS, "-print_final_stats=1", "-entropic_scale_per_exec_time=1", f"-artifact_prefix={findings}/{target}-"]
         command += [*flags, str(self.corpus(target)), *map(str, REGRESSIONS.glob(target))]
         before = _cpu_seconds()
         with log.open("w") as file:

@@ -17,7 +17,7 @@ from tests.fuzz.python.inputs import mutate_parts, part, parts
 mutate = mutate_parts
 
 STREAM, SECRET = StreamKey(bytes(32), 1), bytes(range(SECRET_BYTES))
-UNSEALED, DATAGRAM = 254, 255  # in place of a kind
+MULTICAST_BLOCK, UNSEALED, DATAGRAM = 253, 254, 255  # in place of a kind
 
 
 def seeds() -> Iterator[bytes]:
@@ -29,7 +29,8 @@ def seeds() -> Iterator[bytes]:
         + part(Kind.PROGRESS, PROGRESS.pack(3, 0))
         + part(Kind.REPAIR, HOLE.pack(number, len(sealed), 2) + Layout().cut(sealed)[1])
     )
-    yield part(Kind.BLOCK, b"\0" + AESGCM(STREAM.key).decrypt(number.to_bytes(12), sealed, None)[:40])
+    for way in (Kind.BLOCK, MULTICAST_BLOCK):
+        yield part(way, b"\0" + AESGCM(STREAM.key).decrypt(number.to_bytes(12), sealed, None)[:8])
     yield part(UNSEALED, block_frame(number, sealed))
     for kind in Kind:
         yield part(kind) + part(kind, bytes(16))
@@ -44,9 +45,13 @@ def run(data: bytes) -> None:
                 receiver.take_datagrams([body], now)
             elif kind == UNSEALED:
                 receiver.take_stream(body, now)
-            elif kind == Kind.BLOCK:  # its place in the stream, then what is sealed
+            elif kind in (Kind.BLOCK, MULTICAST_BLOCK):  # its place in the stream, then what is sealed
                 number = STREAM.first_block + sum(body[:1])
-                receiver.take_stream(block_frame(number, cipher.encrypt(number.to_bytes(12), body[1:], None)), now)
+                sealed = cipher.encrypt(number.to_bytes(12), body[1:], None)
+                if kind == Kind.BLOCK:
+                    receiver.take_stream(block_frame(number, sealed), now)
+                else:
+                    receiver.take_datagrams([Layout().batch(number, sealed)], now)
             else:
                 head.outbox.clear()
                 head.send(kind, body)
