@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.fuzz import seeds
+from tests.fuzz import past_findings, seeds
 
 ROOT = Path(__file__).parents[2]
 REGRESSIONS = Path(__file__).with_name("regressions")
@@ -48,6 +48,7 @@ class Workshop:
 
     def seed(self, target: str, streams: Sequence[seeds.Stream]) -> None:
         if target in IN_C:
+            streams = [*streams, *([stream] for stream in past_findings.streams())]
             inputs = (each for stream in streams for each in getattr(seeds, target)(stream))
         else:
             inputs = importlib.import_module(f"tests.fuzz.python.{target}").seeds()

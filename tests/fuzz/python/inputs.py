@@ -28,7 +28,7 @@ def mutate_parts(data: bytes, room: int, seed: int) -> bytes:
     """Changes one part and keeps the lengths true. In JSON it mostly changes a value, which keeps the syntax."""
     chance, items = random.Random(seed), list(parts(data))
     if not items or chance.random() < 0.2:
-        return atheris.Mutate(data, room)
+        return atheris.Mutate(data, min(room, len(data) + 64))
     kind, body = items.pop(index := chance.randrange(len(items)))
     match chance.randrange(8):
         case 0:
