@@ -14,7 +14,10 @@ $(WORK)/records: $(addprefix $(OWN)/,records.o mutator.o stand_in.o) $(WORK)/rea
 $(WORK)/shaders: $(addprefix $(OWN)/,shaders.o stand_in.o) $(WORK)/readers.o $(REPLAY)
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=dlopen,--wrap=dlsym $^ -o $@ -lm
 
-# diffs.c includes delta.c.
+# These two include the file that they test.
+$(WORK)/pixels: $(OWN)/pixels.o $(filter-out %/pixel_codec.o,$(call objects,protocol))
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
+
 $(WORK)/diffs: $(OWN)/diffs.o $(filter-out %/delta.o,$(call objects,protocol))
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
 

@@ -20,7 +20,10 @@ static void place(int32_t width, int32_t height, Placement *placement)
 
 static const Aim *aim(void)
 {
-#define SIDEWAYS {{0, 0, -1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0.1}}
+#define SIDEWAYS \
+    { \
+        {0, 0, -1, 0}, {0, 1, 0, 0}, {1, 0, 0, 0.1} \
+    }
     static const Aim aims[] = {
         {.offset = 0.03, .focus = 2, .units_per_metre = 1, .eye = 1},
         {.from_eye = SIDEWAYS, .from_middle = SIDEWAYS, .units_per_metre = 1, .is_angled = true},

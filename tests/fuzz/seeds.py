@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from glwall.protocol.delta import DiffEncoder
+from glwall.protocol.pixels import Merge, pack
 from glwall.renderer.stage import Stage
 from tests.fuzz.python.inputs import part
+from tests.protocol.test_pixels import scene
 from tests.renderer.streams import OP_FIRST_CALL, split
 from tests.renderer.test_recorded_streams import recording
 from tests.support.records import OP_DATA
@@ -19,6 +21,7 @@ Stream = list[bytes]  # chunks
 
 _IS_CHUNK, _ENDS_FRAME, _IS_NARROWED = 1, 2, 8  # as in diffs.c
 _VERTEX, _FRAGMENT, _ASSEMBLY, _NARROWS = 0, 4, 7, 8  # as in shaders.c
+_WITH_DEPTH, _IS_PLAIN, _PIXELS_HEAD = 3, 4, 17  # as in pixels.c and pixels.py
 _VIEWS = (0b00_01_01_1, 0b10_10_11_0)  # as in records.c
 _ARRAY_HEAD = 12
 _MOST_REPEATS = 8
@@ -34,7 +37,7 @@ def _stage() -> Stage:
 
 
 def scene_streams(studio: Studio, scenes: Iterable[str]) -> list[Stream]:
-    return [recording(studio, _stage(), scene) for scene in scenes]
+    return [recording(studio, _stage(), name) for name in scenes]
 
 
 def records(stream: Stream) -> Iterator[bytes]:
@@ -62,3 +65,12 @@ def diffs(stream: Stream) -> Iterator[bytes]:
     yield b"".join(part(0, encoder.encode(chunk, True)[0]) for chunk in chunks)
     yield b"".join(part(_IS_CHUNK | _ENDS_FRAME, chunk) for chunk in chunks)
     yield part(_IS_NARROWED, b"".join(chunks)[:512])
+
+
+def pixels(stream: Stream) -> Iterator[bytes]:
+    """The stream only varies the picture."""
+    number = sum(map(len, stream))
+    width, height, how = 1 + number % 23, 1 + number % 37, number % len(Merge)
+    patch = scene(number, width, height)
+    yield bytes([width - 1, height - 1, _WITH_DEPTH | how << 4]) + pack(patch)[_PIXELS_HEAD:]
+    yield bytes([width - 1, height - 1, _WITH_DEPTH | _IS_PLAIN]) + patch.colour.tobytes()

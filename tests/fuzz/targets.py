@@ -15,7 +15,7 @@ from tests.fuzz import past_findings, seeds
 ROOT = Path(__file__).parents[2]
 REGRESSIONS = Path(__file__).with_name("regressions")
 
-IN_C = ("records", "shaders", "diffs")
+IN_C = ("records", "shaders", "diffs", "pixels")
 IN_PYTHON = ("payloads", "datagrams", "handshakes", "to_node", "to_head", "layouts", "recordings")
 TARGETS = IN_C + IN_PYTHON
 
@@ -65,7 +65,13 @@ class Workshop:
         """Runs the inputs that once found a fault and the corpus, then mutates them. `flags` are libFuzzer's."""
         log, findings = self.folder / f"{target}.log", self.folder / "findings"
         findings.mkdir(exist_ok=True)
-        command = [*self.command(target), *_LIMITS, "-print_final_stats=1", "-entropic_scale_per_exec_time=1", f"-artifact_prefix={findings}/{target}-"]
+        command = [
+            *self.command(target),
+            *_LIMITS,
+            "-print_final_stats=1",
+            "-entropic_scale_per_exec_time=1",
+            f"-artifact_prefix={findings}/{target}-",
+        ]
         command += [*flags, str(self.corpus(target)), *map(str, REGRESSIONS.glob(target))]
         before = _cpu_seconds()
         with log.open("w") as file:

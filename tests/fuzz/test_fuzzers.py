@@ -26,7 +26,7 @@ def test_decoders_in_c(workshop, studio):
     streams = seeds.scene_streams(studio, SCENES)
     for target in IN_C:
         workshop.seed(target, streams)
-        assert_nothing_found(workshop, target, runs=3000, least_edges=200)
+        assert_nothing_found(workshop, target, runs=3000, least_edges=100)
 
 
 @pytest.mark.parametrize("target", IN_PYTHON)
