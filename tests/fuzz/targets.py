@@ -20,6 +20,7 @@ IN_PYTHON = ("payloads", "datagrams", "handshakes", "to_node", "to_head", "layou
 TARGETS = IN_C + IN_PYTHON
 
 _LIMITS = [f"-max_len={seeds.LONGEST_INPUT}", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
+_MANNERS = ["-print_final_stats=1", "-entropic_scale_per_exec_time=1"]
 # A worker ends after a refusal, so replay does not free what it was holding then.
 _SANITIZERS = {"ASAN_OPTIONS": "detect_leaks=0", "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
 
