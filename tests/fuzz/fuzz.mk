@@ -14,6 +14,10 @@ $(WORK)/records: $(addprefix $(OWN)/,records.o mutator.o stand_in.o) $(WORK)/rea
 $(WORK)/shaders: $(addprefix $(OWN)/,shaders.o stand_in.o) $(WORK)/readers.o $(REPLAY)
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=dlopen,--wrap=dlsym $^ -o $@ -lm
 
+$(WORK)/tracker: $(OWN)/tracker.o $(OWN)/mutator.o $(call objects,analysis) $(WORK)/protocol/recording.o \
+		$(WORK)/glapi/containers.o
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
+
 # These two include the file that they test.
 $(WORK)/pixels: $(OWN)/pixels.o $(filter-out %/pixel_codec.o,$(call objects,protocol))
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
@@ -31,6 +35,6 @@ $(WORK)/readers.o: $(WORK)/readers.c
 # The harness's own branches are not coverage, and the generated decoder compiles far faster unoptimised.
 $(WORK)/readers.o $(OWN)/stand_in.o $(OWN)/mutator.o: CFLAGS := -O0 -gline-tables-only -w -fsanitize=address
 $(WORK)/decoder.o: CFLAGS += -O0
-$(call objects,tests/fuzz) $(WORK)/readers.o: | $(WORK)/generated
+$(call objects,tests/fuzz) $(WORK)/readers.o: | $(WORK)/generated $(WORK)/command_list.h
 
 -include $(wildcard $(OWN)/*.d)

@@ -1,5 +1,8 @@
 // Changes whole records of an input to records.c. Changing bytes blindly mostly spoils a length, and ends the stream.
-#include "renderer/replay.h"
+#include "tests/fuzz/lengths.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
@@ -48,7 +51,7 @@ static void replace(Stream *stream, size_t at, size_t old, const uint32_t *words
 static void insert_call(Stream *stream, size_t at)
 {
     uint32_t opcode = OP_FIRST_CALL + below(below(4) ? OP_COUNT - OP_FIRST_CALL : 32); // the stream's own come first
-    uint32_t count = opcodes[opcode].words, record[count];
+    uint32_t count = record_words[opcode], record[count];
     record[0] = RECORD_HEADER(opcode, count);
     for (uint32_t i = 1; i < count; i++) record[i] = any_word(*stream);
     replace(stream, at, 0, record, count);

@@ -52,6 +52,9 @@ def records(stream: Stream) -> Iterator[bytes]:
         yield struct.pack("<I", view) + b"".join(kept)
 
 
+tracker = records
+
+
 def shaders(stream: Stream) -> Iterator[bytes]:
     for record in (record for chunk in stream for record in split(chunk)):
         text = record[_ARRAY_HEAD:].rstrip(b"\0")

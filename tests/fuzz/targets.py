@@ -15,7 +15,7 @@ from tests.fuzz import past_findings, seeds
 ROOT = Path(__file__).parents[2]
 REGRESSIONS = Path(__file__).with_name("regressions")
 
-IN_C = ("records", "shaders", "diffs", "pixels")
+IN_C = ("records", "shaders", "diffs", "pixels", "tracker")
 IN_PYTHON = ("payloads", "datagrams", "handshakes", "to_node", "to_head", "layouts", "recordings")
 TARGETS = IN_C + IN_PYTHON
 

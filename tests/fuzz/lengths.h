@@ -1,0 +1,10 @@
+// The length of each command's record.
+#pragma once
+
+#include "commands.h"
+#include "glapi/records.h"
+
+static const uint16_t record_words[OP_COUNT] = {
+#define COMMAND(name) [OP_##name] = WORDS_##name,
+#include "command_list.h"
+};
