@@ -16,7 +16,7 @@ $(WORK)/shaders: $(addprefix $(OWN)/,shaders.o stand_in.o) $(WORK)/readers.o $(R
 
 $(WORK)/tracker: $(OWN)/tracker.o $(OWN)/mutator.o $(call objects,analysis) $(WORK)/protocol/recording.o \
 		$(WORK)/glapi/containers.o
-	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=free $^ -o $@
 
 # These two include the file that they test.
 $(WORK)/pixels: $(OWN)/pixels.o $(filter-out %/pixel_codec.o,$(call objects,protocol))

@@ -4,12 +4,34 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { PAGE_BYTES = 1 << 16 }; // a multiple of every page size
 
 uint32_t glwall_translate(uint32_t *records, uint32_t count, const uint32_t *headers);
 bool glwall_note_contexts(const uint32_t *records, uint32_t count, uint32_t *versions);
 void *glwall_tracker(void);
 const char *glwall_track(void *tracker, uint32_t source, const uint32_t *records, size_t bytes, bool ends_frame);
 void glwall_free_tracker(void *tracker);
+
+// Under AddressSanitizer a new cache for each input takes too long, so the linker sends calloc and free here.
+static void *cache;
+void *__real_calloc(size_t count, size_t bytes);
+void __real_free(void *memory);
+
+void *__wrap_calloc(size_t count, size_t bytes)
+{
+    static size_t cache_bytes;
+    if (bytes < CACHE_BYTES || (cache && bytes != cache_bytes)) return __real_calloc(count, bytes);
+    if (!cache) cache = aligned_alloc(PAGE_BYTES, cache_bytes = bytes);
+    madvise(cache, bytes, MADV_DONTNEED);
+    return cache;
+}
+
+void __wrap_free(void *memory)
+{
+    if (memory != cache) __real_free(memory);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,7 +6,7 @@ from glwall.protocol.blocks import StreamKey
 from glwall.protocol.channel import SECRET_BYTES, Channel
 from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import Multicast
-from glwall.protocol.messages import COMPARED, HOLE, MISMATCH, RECT, STATUS, Kind
+from glwall.protocol.messages import COMPARED, FLIPPED, HOLE, MISMATCH, PULSE, RECT, STATUS, Kind
 from glwall.protocol.sender import Peer, Sender
 from tests.fuzz.python.inputs import mutate_parts, part, parts
 
@@ -23,6 +23,7 @@ def seeds() -> Iterator[bytes]:
     yield part(Kind.PICTURE, RECT.pack(0, 0, 2, 1)) + part(Kind.PIXELS, bytes(6)) + part(Kind.PICTURES_END)
     mismatch = part(Kind.MISMATCH, MISMATCH.pack(0, 1, 1, 1, 1)) + part(Kind.EVIDENCE, bytes(6))
     yield part(Kind.COMPARED, COMPARED.pack(0)) + mismatch
+    yield part(Kind.ALIVE, PULSE.pack(1, 0, 0)) + part(Kind.FLIPPED, FLIPPED.pack(1, 0, 1)) + part(Kind.ASK_FIGURES)
     for kind in Kind:
         yield part(kind) + part(kind, bytes(16))
 
