@@ -47,11 +47,7 @@ def overlapping(frames: Sequence[Floats], modes: Sequence[Stereo]) -> list[list[
     ]
 
 
-def share_of_light(u: Floats, v: Floats, stereo: Stereo, frame: Floats, others: Sequence[Floats]) -> Floats:
-    if stereo is Stereo.SIDE_BY_SIDE:
-        u = u * 2 % 1
-    elif stereo is Stereo.TOP_BOTTOM:
-        v = v * 2 % 1
+def share_of_light(u: Floats, v: Floats, frame: Floats, others: Sequence[Floats]) -> Floats:
     # Past its edge a screen keeps the edge's share, or the mask's filtering would leave a dark line there.
     u, v = (np.clip(np.nan_to_num(part), _INSET, 1 - _INSET) for part in (u, v))
     own = _claim(u, v)

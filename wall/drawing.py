@@ -60,7 +60,9 @@ def draw_room(wall: Wall) -> Image.Image:
             notes = [f"on {node.name}"] * (not output.name.startswith(node.name)) + [f"({f})" for f in features(output)]
             screens[Plane.through(corners)].append((index, "\n".join([output.name, *notes])))
     viewer = wall.viewer.position
-    camera = _Camera([viewer, *(point for plane in screens for point in _outline(plane))])
+    points = [viewer, *(point for plane in screens for point in _outline(plane))]
+    feet = viewer[0], min(point[1] for point in points), viewer[2]
+    camera = _Camera([*points, feet])
     image = Image.new("RGB", (_ROOM_SIZE[0] * _SMOOTHING, _ROOM_SIZE[1] * _SMOOTHING), "white")
     pen = ImageDraw.Draw(image, "RGBA")
     far_first = sorted(screens, key=lambda plane: -math.dist(plane.centre, camera.place))
@@ -70,9 +72,8 @@ def draw_room(wall: Wall) -> Image.Image:
     for plane in far_first:
         pen.line([*map(camera.spot, [*_outline(plane), plane.origin])], "#333", 2 * _SMOOTHING)
 
-    floor = min(point[1] for plane in screens for point in _outline(plane))
     x, y = eye = camera.spot(viewer)
-    pen.line([eye, camera.spot((viewer[0], min(floor, viewer[1]), viewer[2]))], "#b0000080", 2 * _SMOOTHING)
+    pen.line([eye, camera.spot(feet)], "#b0000080", 2 * _SMOOTHING)
     pen.line([eye, camera.spot(moved(viewer, (0, 0, -1), camera.radius / 4))], "#b00000", 4 * _SMOOTHING)
     radius = 9 * _SMOOTHING
     pen.ellipse((x - radius, y - radius, x + radius, y + radius), "#b00000")

@@ -187,7 +187,8 @@ class NodeLayout:
     def _is_valid(self) -> bool:
         if type(self.takes_input) is not bool or len(self.outputs) not in (0, len(self.screens)):
             return False
-        if any((output.facet is None) != (self.front is None) for output in self.outputs):
+        places = [output.facet.place[2:] for output in self.outputs if output.facet]
+        if places != ([screen[2:] for screen in self.screens] if self.front else []):
             return False
         if self.canvas is None:
             return not self.screens and not self.monitors

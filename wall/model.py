@@ -92,9 +92,7 @@ class NodeSshTable(SshTable):
 class NodeTable(Table):
     name: v.Name = key("Unique. Commands and messages use it.", ...)
     address: v.Machine = key('"host" or "host:port".', ...)
-    cells: list[tuple[StrictInt, StrictInt]] = key(
-        "Its cells of the grid, each [column, row].", [], max_length=MAX_SCREENS
-    )
+    cells: list[tuple[StrictInt, StrictInt]] = key("Each is [column, row].", [], max_length=MAX_SCREENS)
     monitors: list[v.Monitor] | None = key("A monitor for each cell.", max_length=MAX_SCREENS)
     gains: list[v.Gain] | None = key("A colour gain for each cell.", max_length=MAX_SCREENS)
     stereo: v.StereoMode | None = key("In place of the wall's stereo.")
@@ -147,7 +145,7 @@ class TrackingTable(Table):
         "The OSC address of a pose.", "/glwall/viewer"
     )
     scale: v.Number | None = key("Metres for a unit. Default: 1 for osc, 0.01 for opentrack.", ge=1e-9, le=MAX_METRES)
-    offset: v.Place = key("[x, y, z] in metres, added after scaling.", (0.0, 0.0, 0.0))
+    offset: v.Place | None = key("Metres added after scaling. Default: none for osc, viewer.position for opentrack.")
 
 
 class InputTable(Table):

@@ -58,8 +58,9 @@ class Facet(NamedTuple):
 
 
 class Output(NamedTuple):
-    """How a screen's picture reaches its monitor: stereo, rotation, warp, then `(colour * gain * blend)` over `black`.
+    """How a screen's picture reaches its monitor: rotation, warp, `colour * gain * blend` over `black`, then stereo.
 
+    Eyes are packed last, because a 3D monitor or projector unpacks them before its lens.
     The masks are 8-bit grey PNGs, stretched over the monitor. They and `gain` act on the values sent to the monitor,
     with no conversion for gamma.
     """

@@ -1,5 +1,6 @@
 """Gives screens their warps and masks, from the files that they name and from where they overlap."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +21,7 @@ from glwall.wall.screens import Screen, turned
 from glwall.wall.warps import CornerPin, WarpMap, for_monitor, thinned
 
 MAX_OVERLAPS = 32
+MAX_NODE_BYTES = 40 << 20  # as text in a layout, they still fit one message
 
 _MAX_RAMP_SIDE = 2048
 
@@ -60,10 +62,9 @@ class Projectors:
                     raise Unusable(f"{screen.where}: it overlaps {len(others)} screens; the limit is {MAX_OVERLAPS}")
             for index, (screen, others) in enumerate(zip(screens, neighbours, strict=True)):
                 if others and screen.output.blend is None:
-                    light = share_of_light(
-                        *self._shown(index, screen), screen.output.stereo, frames[index], [frames[i] for i in others]
-                    )
+                    light = share_of_light(*self._shown(index, screen), frames[index], [frames[i] for i in others])
                     screens[index] = _with(screen, blend=self._encoded(light, screen))
+        _check_bulk(screens)
         return screens
 
     def _shown(self, index: int, screen: Screen) -> tuple[Floats, Floats]:
@@ -103,6 +104,17 @@ class Projectors:
             )
             screen = screen._replace(output=output)
         return screen
+
+
+def _check_bulk(screens: Sequence[Screen]) -> None:
+    bulk: Counter[str] = Counter()
+    for screen in screens:
+        output = screen.output
+        bulk[screen.node] += sum(
+            len(part) for part in (output.warp and output.warp.vertices, output.blend, output.black) if part
+        )
+        if bulk[screen.node] > MAX_NODE_BYTES:
+            raise Unusable(f"{screen.where}: the node's warps and masks come to more than {MAX_NODE_BYTES >> 20} MiB")
 
 
 def _with(screen: Screen, **changes: Any) -> Screen:

@@ -154,7 +154,7 @@ def build_wall(
         front=arranged.front,
         viewer=arranged.viewer,
         profiles={p.name: Profile(p.field_of_view, p.uniform, p.units_per_metre) for p in tables.program},
-        tracking=_tracking(tables.tracking) if tables.tracking else None,
+        tracking=_tracking(tables.tracking, tables.viewer.position) if tables.tracking else None,
         files=tuple(dict.fromkeys(path.parent / name for name in named)),
         is_plain=all(
             screen.output == Output(screen.output.name, rect[2:]) and not (screen.table and screen.table.name)
@@ -189,6 +189,7 @@ def _ssh(node: NodeTable, tables: WallFile) -> Ssh:
     return Ssh(destination, keys.port, keys.display, keys.command or Ssh().command, keys.headless)
 
 
-def _tracking(table: TrackingTable) -> Tracking:
+def _tracking(table: TrackingTable, at_rest: Point) -> Tracking:
     port, scale = table.port or _TRACKER_PORTS[table.protocol], table.scale or _TRACKER_SCALES[table.protocol]
-    return Tracking(table.protocol, table.listen, port, tuple(table.allow), table.osc_address, scale, table.offset)
+    offset = table.offset or (at_rest if table.protocol == "opentrack" else (0.0, 0.0, 0.0))  # its poses are relative
+    return Tracking(table.protocol, table.listen, port, tuple(table.allow), table.osc_address, scale, offset)

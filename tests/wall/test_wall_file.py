@@ -49,16 +49,6 @@ position = [0, 0]
 HELPER = '[[node]]\nname = "spare"\naddress = "10.77.0.4"\nhelps = "left"\n'
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(content, **options):
-        path = tmp_path / "wall.toml"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_wall(path, default_port=7470, **options)
-
-    return load
-
-
 def test_grid(load):
     wall = load(GRID)
     assert wall.canvas == (660, 490)
@@ -221,6 +211,7 @@ VALUES = [
     "1979-05-27",
 ]
 KEYS = ["node", "grid", "screen", "cells", "monitors", "helps", "corners", "viewer", "network", "name", '""']
+KEYS += ["wall", "ssh", "tracking", "input", "program", "size_mm", "bezel_mm", "gains", "stereo", "rotation", "device"]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
@@ -246,4 +237,10 @@ def test_shipped_walls():
 
 def test_examples_in_the_manual(load):
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/wall-file.md").read_text(), re.DOTALL)
-    assert [load(example).canvas for example in examples] == [(660, 490), (3040, 1920)]
+    assert [load(example).canvas for example in examples] == [
+        (660, 490),
+        (3040, 1920),
+        (6703, 2919),
+        (2400, 1200),
+        (3520, 1080),
+    ]
