@@ -13,7 +13,7 @@ _REMEDIES = {
     "textures": "Images that are uploaded anew, such as video, travel whole; smaller or compressed ones cost less.",
     "buffers": "Buffers that are refilled travel again; writing only the part that changes costs less.",
     "pixels from the window": "Copying from the window sends its pixels to every node; a framebuffer object does not.",
-    "snapshots and verification": "GLWALL_VERIFY=on sends every picture; record without it.",
+    "snapshots and verification": "GLWALL_VERIFY=on sends every picture, and a node that joins all objects.",
 }
 _MODES = {
     "2d": "which gives each renderer a region of the screen",

@@ -19,7 +19,7 @@ SPLITS = ("2d", "dplex", "db")
 
 # The first pattern that fits a command's name, less its prefix, gives its kind.
 _KINDS = {
-    "snapshots and verification": r"Verify|Snapshot|Restore",
+    "snapshots and verification": r"Verify|\w+Snapshot|Restart|AwaitContext",
     "pixels from the window": r"WindowPixels",
     "contexts and frames": r"(Switch|Create)Context|Destroy|Present|BindDrawable",
     "display lists": r"\w*List",

@@ -90,6 +90,7 @@ typedef struct {
     Map maps[MAP_COUNT]; // the values of SHADERS and LISTS are Buffers
     Buffer owned, parts, last_array;
     uint64_t cache_head, pending_bytes, part_bytes, owned_bytes;
+    uint32_t snapshot; // inside one: the opcode that its bytes are counted under
     char *cache;
     Context *current;
 } Source;

@@ -12,7 +12,7 @@ Context *context;
 static jmp_buf escape;
 static const char *failure;
 
-enum { IS_VERTEX = 1, IS_IMMEDIATE = 2 };
+enum { IS_VERTEX = 1, IS_IMMEDIATE = 2, RESTARTS = 4, BEGINS_SNAPSHOT = 8, ENDS_SNAPSHOT = 16 };
 static uint8_t traits[OP_COUNT];
 static const struct {
     const char *name;
@@ -215,6 +215,10 @@ static void walk(const uint32_t *at, const uint32_t *end)
         uint32_t opcode = RECORD_OPCODE(*at);
         words = RECORD_WORDS(*at);
         if (words - 1 >= (size_t)(end - at)) give_up("a record runs past the end of its chunk");
+        if (source->snapshot && !(opcode < OP_COUNT && traits[opcode] & ENDS_SNAPSHOT)) { // it repeats what is known
+            tracker->counts.bytes[source->snapshot] += 4 * words;
+            continue;
+        }
         source->pending_bytes += 4 * words;
         if (opcode >= OP_PART && opcode <= OP_RENEW) {
             const char *parts = source->parts.data;
@@ -227,6 +231,8 @@ static void walk(const uint32_t *at, const uint32_t *end)
         if (opcode >= OP_COUNT || words != commands[opcode].words) give_up("a record is of no known command");
         tracker->counts.calls[opcode]++;
         tracker->counts.bytes[opcode] += source->pending_bytes, source->pending_bytes = 0;
+        source->snapshot = traits[opcode] & BEGINS_SNAPSHOT ? opcode : 0;
+        if (traits[opcode] & RESTARTS) source->cache_head = 0;
         Array array = latest[opcode == OP_wallMultiDraw ? 0 : 2];
         take_call((Call){opcode, at + 1, array.data, array.bytes});
         if (has_arrays) memset(latest, 0, sizeof latest), has_arrays = false;
@@ -250,9 +256,13 @@ EXPORTED Tracker *glwall_tracker(void)
     static const char *const immediate[] = {"glDelete", "glCreate", "Renderbuffer", "BindFrame", "glFramebuffer",
                                             "Named",    "Storage",  "Shader",       "Link",      "wallBindDrawable",
                                             NULL};
-    for (int opcode = OP_FIRST_CALL; opcode < OP_COUNT; opcode++)
-        traits[opcode] = IS_VERTEX * has_any(commands[opcode].name, vertices) |
-                         IS_IMMEDIATE * has_any(commands[opcode].name, immediate);
+    for (int opcode = OP_FIRST_CALL; opcode < OP_COUNT; opcode++) {
+        const char *name = commands[opcode].name;
+        traits[opcode] = IS_VERTEX * has_any(name, vertices) | IS_IMMEDIATE * has_any(name, immediate) |
+                         RESTARTS * !strcmp(name, "wallRestart") |
+                         BEGINS_SNAPSHOT * !strcmp(name, "wallBeginSnapshot") |
+                         ENDS_SNAPSHOT * !strcmp(name, "wallEndSnapshot");
+    }
     Tracker *self = calloc(1, sizeof *self);
     if (self) self->frame = 1;
     return self;
