@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 from glwall.wall.geometry import Size
@@ -19,7 +19,8 @@ class ProgramWindow:
         if self._display is None:
             from Xlib import display, error
 
-            with suppress(error.DisplayError, error.ConnectionClosedError, OSError):
+            # Xlib prints warnings, and standard output is the program's.
+            with suppress(error.DisplayError, error.ConnectionClosedError, OSError), redirect_stdout(None):
                 self._display = display.Display()
                 self._display.set_error_handler(lambda *_: None)  # the window may be gone at any time
         return self._display

@@ -41,7 +41,10 @@ def main(options: Namespace) -> int:
 
 
 def run_show(
-    options: Namespace, command: Sequence[str], services: Sequence[Service] = (), name: str | None = None
+    options: Namespace,
+    command: Sequence[str],
+    services: Sequence[Service] = (),
+    name: str | Sequence[str] | None = None,
 ) -> int:
     """`options` are those of `declare_show`. `name` picks the program's profile, if `command` is not the program."""
     switches = read_switches(os.environ)

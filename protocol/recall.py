@@ -22,7 +22,7 @@ _SHORT_STAY = 1 / 3  # of a strike: it had its picture, so the cause may lie out
 _STRIKES_TO_SILENCE = 3
 _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 30.0
-_PAUSE_AFTER_REFUSAL = 2.0  # a refusal costs the show nothing, as it takes no snapshot
+_LONGEST_PAUSE_AFTER_REFUSAL = 3.0  # a refusal costs the show nothing, as it takes no snapshot
 _MOST_TOLERANCE = 64
 
 
@@ -35,11 +35,16 @@ class Absence:
     joins: int = 0
     trouble: str = ""  # the latest
     strikes: float = 0.0
+    refusals: int = 0  # in a row
     tolerance: float = 1.0
     is_expected: bool = False  # it left by arrangement, so its return is no news
     in_step_at: float = -inf  # inf while it is not
     call_at: float = inf
     call: Call | None = None
+
+
+def _pause(failures: float) -> float:
+    return min(_LONGEST_PAUSE_SECONDS, _FIRST_PAUSE_SECONDS * (2 ** min(failures, 16) - 1))
 
 
 class Recall:
@@ -91,7 +96,8 @@ class Recall:
             if now - absence.in_step_at < _PROVEN_SECONDS:
                 self._strike(absence, 1 if absence.in_step_at == inf else _SHORT_STAY)
         absence.in_step_at = inf
-        self._plan(absence, now, 0.0 if absence.is_expected else _LONGEST_PAUSE_SECONDS)
+        absence.call_at = now if absence.is_expected else now + _pause(absence.strikes)
+        self.due_at = min(self.due_at, absence.call_at)
 
     def note_in_step(self, peer: Peer, now: float) -> None:
         absence = self.absences[peer.name]
@@ -152,10 +158,6 @@ class Recall:
             self._report(f"node {name} keeps failing; it is called less often now, and not reported until it stays")
         absence.strikes += weight
 
-    def _plan(self, absence: Absence, now: float, longest: float) -> None:
-        absence.call_at = now + min(longest, _FIRST_PAUSE_SECONDS * (2 ** min(absence.strikes, 16) - 1))
-        self.due_at = min(self.due_at, absence.call_at)
-
     def _start_call(self, absence: Absence) -> None:
         if self._revive is not None:
             absence.endpoint = self._revive(absence.endpoint)
@@ -176,6 +178,7 @@ class Recall:
         if absence is None or absence.call is not call:
             return
         if call.line is not None:
+            absence.refusals = 0
             self._ready.append(call)
             self._admit_at = min(self._admit_at, now + _GATHER_SECONDS)
             return
@@ -185,4 +188,5 @@ class Recall:
             absence.trouble = call.trouble
             if absence.strikes < _STRIKES_TO_SILENCE:
                 self._report(f"{call.describe()}; it is called again until it can join")
-        absence.call_at = now + (_PAUSE_AFTER_REFUSAL if call.was_refused else _RETRY_SECONDS)
+        absence.refusals += call.was_refused or call.has_answered
+        absence.call_at = now + min(_LONGEST_PAUSE_AFTER_REFUSAL, _pause(absence.refusals) + _RETRY_SECONDS)

@@ -141,12 +141,11 @@ def test_every_scene_comes_back_right(live_wall, studio, scene, fault):
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize(("name", "first_fault"), [("contour", 2), ("volume", 2), ("openarena", 3000)])
 def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, name, first_fault):
-    """The reference is the same frame on a wall that nothing disturbs, which is checked against the shadow."""
+    """These animate by the clock, so the reference is the show's recording on a wall that nothing disturbs."""
     wall = live_wall(Grid((160, 240), (0, 0), PAIR.nodes))
     program = ["/usr/bin/python3", str(INPUTS / "vtk_scene.py"), name, "320", "240", "30"]
     if name == "openarena":
         program = f"{OPENARENA} opengl1".replace("width 640", "width 320").replace("height 480", "height 240").split()
-        program += ["+set", "cg_draw2D", "0", "+set", "con_notifytime", "0"]
     variables = {"HOME": str(tmp_path), "SDL_AUDIODRIVER": "dummy"}
     record = tmp_path / "show.glwall"
     show = wall.run(program, "--frames", str(first_fault + 20), "--record", record, **variables)
@@ -159,7 +158,7 @@ def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, na
         show.await_line("node node2 is back", index + 1)
     picture, _ = show.finish()
     reference = tmp_path / "reference.png"
-    play = GLWALL, "play", "--fast", "--local", "--headless", "--wall", wall.path, "--screenshot", reference, record
+    play = GLWALL, "play", "--flat-out", "--local", "--headless", "--wall", wall.path, "--screenshot", reference, record
     subprocess.run(isolated(*play), check=True)
     assert_matches(picture, load_picture(reference), tmp_path)
 

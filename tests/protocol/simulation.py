@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from glwall.protocol.blocks import BARRIER, Message, StreamKey
+from glwall.protocol.blocks import BARRIER, STANDS_ALONE, Message, StreamKey
 from glwall.protocol.channel import Channel
 from glwall.protocol.datagrams import Layout
 from glwall.protocol.endpoint import Multicast
@@ -32,6 +32,7 @@ class Link:
     queue_bytes: int = 128 << 10  # of that port
     tamper: Callable[[bytes], list[bytes]] = lambda datagram: [datagram]
     frame_seconds: float = 0.0
+    load_seconds: float = 0.0  # for a message that stands alone
     free_at: float = 0.0
 
 
@@ -58,6 +59,7 @@ class Simulation:
         multicast: Multicast = Multicast.AUTO,
         window: int = DEFAULT_BUFFER,
         datagram_bytes: int = 1472,
+        first_block: int | None = None,
     ) -> None:
         self.now = 0.0
         self.reports: list[str] = []
@@ -68,22 +70,38 @@ class Simulation:
         self._alarms: set[tuple[float, int]] = set()
         self._script: list[tuple[bytes, bool]] = []
         self._layout = Layout(datagram_bytes)
-        stream = StreamKey(self._random.randbytes(32), self._random.getrandbits(39) + 1)
-        self.nodes = []
-        for index, link in enumerate(links):
-            secret = self._random.randbytes(64)
-            peer = Peer(f"n{index}", Channel(secret, at_head=True), multicast is not Multicast.OFF)
-            if peer.listens:
-                peer.channel.send(Kind.JOIN, json.dumps(Group("", 0, "", 0, datagram_bytes, window)).encode())
-            channel = Channel(secret, at_head=False)
-            node = SimulatedNode(link, peer, channel, Receiver(channel, stream))
-            node.receiver.take_stream(self._take(peer.channel), 0.0)
-            self.nodes.append(node)
-            self.after(HEARTBEAT_SECONDS, partial(self._beat, node))
-        peers = [node.peer for node in self.nodes]
+        self._stream = StreamKey(self._random.randbytes(32), first_block or self._random.getrandbits(39) + 1)
+        self._group = None if multicast is Multicast.OFF else Group("", 0, "", 0, datagram_bytes, window)
+        self._stands_alone = False
+        self.nodes: list[SimulatedNode] = []
+        peers = [self._connect(link, joins=False).peer for link in links]
         self.sender = Sender(
-            peers, stream, self._layout, window, multicast=multicast, sync=sync, report=self.reports.append, now=0.0
+            peers,
+            self._stream,
+            self._layout,
+            window,
+            multicast=multicast,
+            sync=sync,
+            report=self.reports.append,
+            now=0.0,
         )
+
+    def join(self, link: Link) -> None:
+        """The program answers with a message that stands alone."""
+        self.sender.admit(self._connect(link, joins=True).peer)
+        self._stands_alone = True
+        self._run_head()
+
+    def _connect(self, link: Link, joins: bool) -> SimulatedNode:
+        secret = self._random.randbytes(64)
+        peer = Peer(f"n{len(self.nodes)}", Channel(secret, at_head=True), self._group is not None)
+        if peer.listens:
+            peer.channel.send(Kind.JOIN, json.dumps(self._group).encode())
+        channel = Channel(secret, at_head=False)
+        self.nodes.append(node := SimulatedNode(link, peer, channel, Receiver(channel, self._stream, joins)))
+        node.receiver.take_stream(self._take(peer.channel), self.now)
+        self.after(HEARTBEAT_SECONDS, partial(self._beat, node))
+        return node
 
     def play(self, payloads: Sequence[bytes], show: bool = True, limit: float = 300.0) -> float:
         """Runs until every live node has drawn the payloads, and returns how long that took."""
@@ -95,6 +113,13 @@ class Simulation:
             assert self.now - began < limit, "the show stalled"
             action()
         return self.now - began
+
+    def wait(self, seconds: float) -> None:
+        until = self.now + seconds
+        while self._events[0][0] <= until:
+            self.now, _, action = heapq.heappop(self._events)
+            action()
+        self.now = until
 
     def payloads(self, index: int) -> list[bytes]:
         return [bytes(message.payload) for message in self.nodes[index].drawn]
@@ -120,7 +145,8 @@ class Simulation:
         sender, window = self.sender, self.sender.window
         sender.settle(self.now)
         while self._script and sender.has_room:
-            sender.send(7, *self._script.pop(), self.now)
+            sender.send(7, *self._script.pop(), self.now, self._stands_alone)
+            self._stands_alone = False
         while (ready_at := window.ready_at()) is not None and ready_at <= self.now:
             self._multicast(bytes(window.next_batch()))
             window.mark_sent(self.now)
@@ -166,7 +192,8 @@ class Simulation:
             node.shown_at.append(self.now)
         if receiver.messages and not node.is_busy and not self._owes_flip(node):
             node.is_busy = True
-            self.after(node.link.frame_seconds, partial(self._finish, node))
+            loads = receiver.messages[0].flags & STANDS_ALONE
+            self.after(node.link.frame_seconds + (node.link.load_seconds if loads else 0), partial(self._finish, node))
         receiver.report()
         self._speak(node)
 

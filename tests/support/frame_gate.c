@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "capture/link.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
