@@ -73,10 +73,10 @@ static Surface *surface(int map, uint64_t key, uint32_t what)
     return found;
 }
 
-Surface *texture(GLuint name) { return surface(TEXTURES, shared(name), SURFACE_TEXTURE); }
+static Surface *texture(GLuint name) { return surface(TEXTURES, shared(name), SURFACE_TEXTURE); }
 static Surface *renderbuffer(GLuint name) { return surface(RENDERBUFFERS, shared(name), SURFACE_RENDERBUFFER); }
 
-Surface *bound_texture(GLenum target)
+static Surface *bound_texture(GLenum target)
 {
     int index = target_index(target);
     if (index < 0) return NULL;

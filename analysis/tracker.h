@@ -114,6 +114,15 @@ typedef struct {
     size_t bytes;
 } Call;
 
+typedef struct {
+    const char *name;
+    uint32_t words;
+} Command;
+
+enum { IS_VERTEX = 1, IS_IMMEDIATE = 2, RESTARTS = 4, BEGINS_SNAPSHOT = 8, ENDS_SNAPSHOT = 16 };
+
+extern const Command commands[OP_COUNT];
+extern uint8_t traits[OP_COUNT];
 extern Tracker *tracker;
 extern Source *source;
 extern Context *context;
@@ -121,16 +130,18 @@ extern Context *context;
 // walk.c
 _Noreturn void give_up(const char *reason);
 void spend(uint64_t steps);
-void *own(size_t bytes); // zeroed, and freed with the source
+void account(int64_t bytes); // against the limit on memory
+void *own(size_t bytes);     // zeroed, and freed with the source
 void *object(int map, uint64_t key, size_t bytes, bool *is_new);
 static inline uint64_t shared(uint32_t name) { return (uint64_t)context->group << 32 | name; }
+
+// lists.c
+void compile_or_run(Call call);
 
 // state.c and objects.c
 void follow(Call call);
 void follow_object(Call call);
 int target_index(GLenum target);
-Surface *texture(GLuint name);
-Surface *bound_texture(GLenum target);
 Framebuffer *framebuffer(GLuint name);
 void bind_drawable(GLuint id, DrawableFormat format);
 

@@ -1,9 +1,9 @@
-// Walks the records of a chunk: counts them, finds their arrays, and compiles and runs display lists.
+// Walks the records of a chunk: counts them and finds their arrays.
 #include "analysis/tracker.h"
 
 #include <setjmp.h>
 
-enum { MOST_SOURCES = 64, MOST_OWNED_BYTES = 1 << 30, MOST_STEPS = 1 << 27, LIST_NESTING = 64 };
+enum { MOST_SOURCES = 64, MOST_OWNED_BYTES = 1 << 30, MOST_STEPS = 1 << 27 };
 
 Tracker *tracker;
 Source *source;
@@ -12,12 +12,8 @@ Context *context;
 static jmp_buf escape;
 static const char *failure;
 
-enum { IS_VERTEX = 1, IS_IMMEDIATE = 2, RESTARTS = 4, BEGINS_SNAPSHOT = 8, ENDS_SNAPSHOT = 16 };
-static uint8_t traits[OP_COUNT];
-static const struct {
-    const char *name;
-    uint32_t words;
-} commands[OP_COUNT] = {
+uint8_t traits[OP_COUNT];
+const Command commands[OP_COUNT] = {
 #define COMMAND(name) [OP_##name] = {#name, WORDS_##name},
 #include "command_list.h"
 };
@@ -32,7 +28,7 @@ void spend(uint64_t steps)
     if ((tracker->steps += steps) > MOST_STEPS) give_up("one chunk stands for more than 134 million steps");
 }
 
-static void account(int64_t bytes)
+void account(int64_t bytes)
 {
     source->owned_bytes += bytes;
     if ((tracker->owned_bytes += bytes) > MOST_OWNED_BYTES) give_up("its objects and lists take more than 1 GiB");
@@ -54,78 +50,6 @@ void *object(int map, uint64_t key, size_t bytes, bool *is_new)
     return found;
 }
 
-static void run(Call call, int depth);
-
-// A step of a list is this, the call's arguments, and its array padded to whole words.
-typedef struct {
-    uint32_t opcode, bytes, vertices_before;
-} Step;
-
-static void run_list(uint32_t name, int depth)
-{
-    const Buffer *list = (Buffer *)map_get(&source->maps[LISTS], shared(name));
-    spend(1);
-    for (size_t at = 0; list && depth < LIST_NESTING && at < list->bytes;) {
-        const Step *step = (Step *)(list->data + at);
-        const uint32_t *arguments = (uint32_t *)(step + 1), words = step->opcode ? commands[step->opcode].words - 1 : 0;
-        context->vertices += step->vertices_before;
-        if (step->opcode) run((Call){step->opcode, arguments, arguments + words, step->bytes}, depth + 1);
-        at += sizeof *step + 4 * (words + WORDS(step->bytes));
-    }
-}
-
-static uint32_t list_name(GLenum type, const uint8_t *at, size_t size)
-{
-    uint32_t name = 0;
-    if (type >= GL_2_BYTES && type <= GL_4_BYTES) {
-        for (size_t i = 0; i < size; i++) name = name << 8 | at[i];
-        return name;
-    }
-    memcpy(&name, at, MIN(size, sizeof name));
-    float real;
-    memcpy(&real, &name, sizeof real);
-    if (type == GL_FLOAT) return real >= 0 && real < 4e9f ? (uint32_t)real : 0;
-    return type == GL_BYTE ? (uint32_t)(int8_t)name : type == GL_SHORT ? (uint32_t)(int16_t)name : name;
-}
-
-static void run(Call call, int depth)
-{
-    const uint32_t *a = call.arguments;
-    spend(1);
-    if (call.opcode == OP_glCallList) {
-        run_list(a[0], depth);
-    } else if (call.opcode == OP_glCallLists) {
-        size_t size = a[0] ? call.bytes / a[0] : 0, base = context->is.list_base;
-        for (size_t i = 0; size && i < a[0]; i++)
-            run_list(base + list_name(a[1], (const uint8_t *)call.array + i * size, size), depth);
-    } else {
-        follow(call);
-    }
-}
-
-// The list always ends in an open step, which counts the vertices that come before the next call.
-static void compile(Call call, bool is_vertex)
-{
-    Buffer *steps = &context->steps;
-    Step *open = (Step *)(steps->data + steps->bytes) - 1;
-    if (is_vertex) return (void)open->vertices_before++;
-    bool needs_array = call.opcode == OP_glCallLists || call.opcode == OP_wallMultiDraw || call.bytes <= 4 * UNITS;
-    size_t before = steps->bytes, bytes = needs_array ? call.bytes : 0;
-    open->opcode = call.opcode, open->bytes = bytes;
-    buffer_append(steps, call.arguments, 4 * (commands[call.opcode].words - 1));
-    if (bytes) buffer_append(steps, call.array, bytes);
-    buffer_append(steps, (char[sizeof(Step) + 3]){0}, -bytes % 4 + sizeof(Step));
-    account(steps->bytes - before);
-}
-
-static void replace_list(uint32_t name, Buffer steps)
-{
-    Buffer *list = object(LISTS, shared(name), sizeof *list, NULL);
-    if (list->bytes) account(sizeof(Step) - list->bytes);
-    buffer_free(list);
-    *list = steps;
-}
-
 static void take_call(Call call)
 {
     const uint32_t *a = call.arguments;
@@ -135,31 +59,8 @@ static void take_call(Call call)
         if (is_new) named->id = a[0], named->draw = named->read = &named->window, named->window.draw_mask = 1;
         if (call.opcode == OP_wallCreateContext) named->group = a[1];
         else context = source->current = named;
-    } else if (!context) {
-        return;
-    } else if (call.opcode == OP_glNewList) {
-        if (context->list || !a[0]) return;
-        context->list = a[0], context->executes = a[1] == GL_COMPILE_AND_EXECUTE;
-        buffer_append(&context->steps, &(Step){0}, sizeof(Step));
-    } else if (call.opcode == OP_glEndList) {
-        if (context->list) replace_list(context->list, context->steps);
-        context->list = 0, context->steps = (Buffer){0};
-    } else if (call.opcode == OP_glDeleteLists) {
-        spend(MIN(a[1], source->maps[LISTS].mask + 1));
-        for (uint32_t i = 0; a[1] <= source->maps[LISTS].mask && i < a[1]; i++)
-            if (map_get(&source->maps[LISTS], shared(a[0] + i))) replace_list(a[0] + i, (Buffer){0});
-        if (a[1] > source->maps[LISTS].mask) {
-            MAP_EACH(entry, &source->maps[LISTS])
-                if (entry->key - shared(a[0]) < a[1]) replace_list(entry->key, (Buffer){0});
-        }
-    } else {
-        bool is_vertex =
-            traits[call.opcode] & IS_VERTEX || (call.opcode == OP_wallArrayElement && !(a[0] >> 16 & 0xef));
-        bool is_listed = context->list && !(traits[call.opcode] & IS_IMMEDIATE);
-        if (is_listed) compile(call, is_vertex);
-        if (is_listed && !context->executes) return;
-        if (is_vertex) context->vertices++;
-        else run(call, 0);
+    } else if (context) {
+        compile_or_run(call);
     }
 }
 
