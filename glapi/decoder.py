@@ -85,11 +85,13 @@ def _decode(plan: Plan) -> str:
             case shapes.Names(count, space, use):
                 translations.append(f"{name} = {use}_names({space}, {count}, {name});")
     body += translations
-    if plan.matches(rules.DRAWS):
-        body.append("prepare_draw();")
     if plan.matches(rules.MATRICES):
         body.append("restore_projection();")
     if plan.matches(rules.DRAWS) and plan.matches(rules.USES_BUFFERS):
         body.append(f"if (!draws_from_buffers({'true' if 'Indirect' in plan.name else 'false'})) return;")
+    if plan.matches(rules.DRAWS):
+        body.append("prepare_draw();")
     body += [f"{statement};" for statement in (*plan.statements("replay_before"), call, *after)]
+    if plan.matches(f"End|(?!Begin)({rules.DRAWS})"):
+        body.append("finish_draw();")
     return function(f"static void decode_{plan.name}(const uint32_t *at)", body)

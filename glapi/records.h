@@ -18,7 +18,8 @@ enum { DESTROY_CONTEXT, DESTROY_GROUP, DESTROY_DRAWABLE };
 typedef struct {
     int32_t width, height;
     uint8_t is_window, double_buffered, samples;
-    uint8_t srgb : 1, accumulates_light : 7; // Mesa decodes an sRGB window for glAccum, whatever is enabled
+    uint8_t srgb : 1, accumulates_light : 6; // Mesa decodes an sRGB window for glAccum, whatever is enabled
+    uint8_t stereo : 1;
     uint8_t red_bits, alpha_bits, depth_bits, stencil_bits;
 } DrawableFormat;
 

@@ -249,6 +249,15 @@ RULES = [
     Rule(r"(En|Dis)ablei?", replay_after="if (FIRST == GL_SCISSOR_TEST) scissor_test_changed()"),
     Rule(r"Readn?Pixels", capture_after="pixels_read(x, y, width, height)"),
 
+    Rule(r"Buffer(Data|Storage)", replay_after="mirror_data(mirrored_at(target), size, data)"),
+    Rule(r"NamedBuffer(Data|Storage)", replay_after="mirror_data(buffer, size, data)"),
+    Rule(r"BufferSubData", replay_after="mirror_write(mirrored_at(target), offset, size, data)"),
+    Rule(r"NamedBufferSubData", replay_after="mirror_write(buffer, offset, size, data)"),
+    Rule(r"DeleteBuffers", replay_after="forget_mirrors(n, buffers)"),
+    Rule(r"CopyBufferSubData", replay_after="forget_mirrors(1, &(GLuint){mirrored_at(writeTarget)})"),
+    Rule(r"CopyNamedBufferSubData", replay_after="forget_mirrors(1, &writeBuffer)"),
+    Rule(r"MemoryBarrier", replay_after="if (barriers & GL_UNIFORM_BARRIER_BIT) forget_all_mirrors()"),
+
     Rule(r"CopyImageSubData", {"srcName": Name("image_space(srcTarget)"), "dstName": Name("image_space(dstTarget)")},
          replay_before="keep_size(image_space(srcTarget), srcName), keep_size(image_space(dstTarget), dstName)"),
     Rule(r"BindImageTexture|ClearTexSubImage|GenerateTextureMipmap", replay_before="keep_size(NAMES_TEXTURE, texture)"),

@@ -8,6 +8,7 @@ enum { TILE_MARGIN = 32 }; // in the program's pixels
 void anchored_start(void)
 {
     context->target = PLAIN_TARGET;
+    context->turn = no_turn;
     context->anchored = (Anchored){.line_width = 1,
                                    .point_size = 1,
                                    .point_max = limits.point_size,
@@ -263,6 +264,7 @@ static const struct {
     FIELDS(GL_POINT_BIT, point_size, point_fade),
     FIELDS(GL_POLYGON_STIPPLE_BIT, polygon_stipple, polygon_stipple),
     FIELDS(GL_CURRENT_BIT, raster, raster),
+    FIELDS(GL_CURRENT_BIT, raster_is_turned, raster_is_turned),
     FIELDS(GL_ACCUM_BUFFER_BIT, accumulation_clear, accumulation_clear),
     FIELDS(GL_LIST_BIT, list_base, list_base),
 };

@@ -40,6 +40,7 @@ bool bind_supplied(void)
     __auto_type supplied = &replayer->supplied;
     if (!supplied->is_fresh) return false;
     supplied->is_fresh = false;
+    if (copies_own_pixels()) return false;
     bind_spare(GL_READ_FRAMEBUFFER, 0);
     if (supplied->colour) attach_image(GL_READ_FRAMEBUFFER, GL_RGBA, NAMES_TEXTURE, GL_TEXTURE_2D, supplied->colour);
     if (supplied->depth)

@@ -88,6 +88,7 @@ static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t c
     }
     uint64_t supplied = formats.bytes ? supply_arrays(draw, ranges, count, indices.data, formats) : 0;
     if (client_slots(CLIENT) & ~supplied) reject("an enabled array is neither in the stream nor in a buffer");
+    context->vertex_count = count == 1 ? ranges->count : INT32_MAX;
     prepare_draw();
 }
 
@@ -115,6 +116,7 @@ void replay_wallDraw(const Draw *draw, const DrawRange *range, Array indices, Ar
     else if (range->base_vertex) gl.DrawElementsBaseVertex(mode, count, type, at, range->base_vertex);
     else if (instances > 1) gl.DrawElementsInstanced(mode, count, type, at, instances);
     else gl.DrawElements(mode, count, type, at);
+    finish_draw();
 }
 
 void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array formats)
@@ -135,6 +137,7 @@ void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array fo
     if (!draw->index_type) gl.MultiDrawArrays(draw->mode, bases, counts, count);
     else if (based) gl.MultiDrawElementsBaseVertex(draw->mode, counts, draw->index_type, starts, count, bases);
     else gl.MultiDrawElements(draw->mode, counts, draw->index_type, starts, count);
+    finish_draw();
 }
 
 bool draws_from_buffers(bool indirect)
@@ -148,6 +151,8 @@ void replay_glArrayElement(GLint index)
     if (client_slots(CLIENT)) reject("an enabled array is not in a buffer");
     gl.ArrayElement(index);
 }
+
+static GLuint wrapped(double value) { return (int64_t)fmax(INT32_MIN, fmin(UINT32_MAX, value)); }
 
 void replay_wallArrayElement(GLuint word, const GLdouble *value)
 {
@@ -165,5 +170,5 @@ void replay_wallArrayElement(GLuint word, const GLdouble *value)
     if (format.slot < SLOT_GENERIC) gl.MultiTexCoord4dv(GL_TEXTURE0 + format.slot - SLOT_TEXCOORD, value);
     else if (format.reading == READ_DOUBLE) gl.VertexAttribL4dv(generic, value);
     else if (format.reading != READ_INTEGER) gl.VertexAttrib4dv(generic, value);
-    else gl.VertexAttribI4ui(generic, (int64_t)value[0], (int64_t)value[1], (int64_t)value[2], (int64_t)value[3]);
+    else gl.VertexAttribI4ui(generic, wrapped(value[0]), wrapped(value[1]), wrapped(value[2]), wrapped(value[3]));
 }

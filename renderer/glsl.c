@@ -1,27 +1,16 @@
 // Rewrites a shader so that it sees the program's window and not the tile. Built-in names are swapped for macros,
 // which read uniforms that programs.c keeps up to date. A shader that needs none of them passes unchanged.
+#include "renderer/glsl_tokens.h"
 #include "renderer/replay.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 enum { DEEPEST_CONDITION = 64 };
 
-typedef struct {
-    const char *start;
-    size_t length;
-    bool in_directive, starts_directive; // the latter for the word after `#`
-} Token;
-
-typedef struct {
-    const char *at, *end;
-    bool in_directive, after_hash;
-} Scanner;
-
 typedef enum { SAMPLER_UNKNOWN, SAMPLER_EITHER, SAMPLER_OTHER, SAMPLER_2D, SAMPLER_2D_MULTISAMPLE } Sampler;
 
 typedef struct {
-    bool frag_coord, texels, point_size, moves_vertices;
+    bool frag_coord, texels, point_size, narrows, turns;
     bool from_start[3]; // of `switches`
 } Needs;
 
@@ -34,57 +23,6 @@ static const struct {
     {"pixel_center_integer", "glwall_half", "0.0", "0.5"},
     {"gl_PointSize", "glwall_scale_point", "", "gl_PointSize *= glwall_point.x;"},
 };
-
-static bool is_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
-static bool is(Token token, const char *text)
-{
-    return token.length == strlen(text) && !memcmp(token.start, text, token.length);
-}
-static bool starts(Token token, const char *text)
-{
-    return token.length >= strlen(text) && !memcmp(token.start, text, strlen(text));
-}
-
-static bool ends_line(char c) { return c == '\n' || c == '\r'; }
-
-static const char *past_continuation(const char *at, const char *end)
-{
-    at += 1 + (end - at > 1 && at[1] == '\r');
-    return at + (at < end && *at == '\n');
-}
-
-static bool next_token(Scanner *scanner, Token *token)
-{
-    const char *at = scanner->at, *end = scanner->end;
-    while (at < end) {
-        if (end - at > 1 && at[0] == '/' && at[1] == '*') {
-            const char *close = memmem(at + 2, end - at - 2, "*/", 2);
-            at = close ? close + 2 : end;
-        } else if (end - at > 1 && at[0] == '/' && at[1] == '/') {
-            while (at < end && !ends_line(*at)) at = *at == '\\' ? past_continuation(at, end) : at + 1;
-        } else if (*at == '\\') {
-            at = past_continuation(at, end);
-        } else if (isspace((unsigned char)*at) || !*at) {
-            if (ends_line(*at++)) scanner->in_directive = scanner->after_hash = false;
-        } else {
-            break;
-        }
-    }
-    if (at >= end) return false;
-    bool opens = *at == '#' && !scanner->in_directive;
-    *token = (Token){at, 1, scanner->in_directive |= opens, scanner->after_hash};
-    scanner->after_hash = opens;
-    while (is_word(*at) && at + token->length < end && is_word(at[token->length])) token->length++;
-    scanner->at = at + token->length;
-    return true;
-}
-
-static uint64_t hash_word(Token token)
-{
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (size_t i = 0; i < token.length; i++) hash = (hash ^ token.start[i]) * 0x100000001b3u;
-    return hash;
-}
 
 static Sampler sampler_type(Token token)
 {
@@ -132,7 +70,7 @@ static void declare_sampler(Map *samplers, Token name, Sampler type, bool is_cer
     map_set(samplers, hash_word(name), !is_certain && earlier && earlier != type ? SAMPLER_EITHER : type);
 }
 
-static Needs survey(Scanner scanner, int stage, bool narrows, ShaderFacts *facts)
+static Needs survey(Scanner scanner, int stage, bool narrows, bool turns, ShaderFacts *facts)
 {
     Needs needs = {0};
     bool fragment = stage == STAGE_FRAGMENT, ends_vertices = false;
@@ -150,7 +88,7 @@ static Needs survey(Scanner scanner, int stage, bool narrows, ShaderFacts *facts
     }
     ends_vertices &= stage < STAGE_FRAGMENT && stage != STAGE_CONTROL;
     needs.point_size &= ends_vertices;
-    needs.moves_vertices = ends_vertices && narrows;
+    needs.narrows = ends_vertices && narrows, needs.turns = ends_vertices && turns;
     return needs;
 }
 
@@ -169,6 +107,22 @@ static void set_switch(Buffer *out, size_t i, bool on)
     snprintf(text, sizeof text, "\n#undef %s\n#define %s %s\n", switches[i].macro, switches[i].macro,
              on ? switches[i].with : switches[i].without);
     add(out, text);
+}
+
+// The uniform is a Turn. What is pinned to the far plane, as a sky is, turns as a direction and stays there.
+static void declare_turn(Buffer *out, int stage)
+{
+    _Static_assert(TURN_VECTORS == 7, "as in the text");
+    add_staged(out, "uniform glwall_vec4 glwall_turn%d[7];\n#define glwall_turn glwall_turn%d\n", stage);
+    add(out, "#define glwall_turned(p) (mat4(glwall_turn[0], glwall_turn[1], glwall_turn[2], glwall_turn[3]) * p + "
+             "glwall_turn[4])\n"
+             "#define glwall_turn_vertex(p) "
+             "if (p.w == 1.0 && abs(p.z - glwall_turn[5].x) > glwall_turn[5].y) { "
+             "if (min(abs(p.x), abs(p.y)) < glwall_turn[5].z) p = glwall_turn[6]; "
+             "} else if (glwall_turn[5].w != 0.0 && abs(p.z - p.w) <= 0.001 * abs(p.w)) { "
+             "glwall_vec4 glwall_sky = vec4(p.z == p.w ? 1.0 : p.z / p.w); "
+             "p.z = glwall_turn[5].w * p.w; p = glwall_turned(p); p.z = p.w * glwall_sky.z; "
+             "} else { p = glwall_turned(p); }\n");
 }
 
 static void declare(Buffer *out, Needs needs, int stage)
@@ -197,10 +151,12 @@ static void declare(Buffer *out, Needs needs, int stage)
     }
     if (needs.point_size)
         add_staged(out, "uniform glwall_vec4 glwall_point%d;\n#define glwall_point glwall_point%d\n", stage);
-    if (needs.moves_vertices) add_staged(out, "uniform glwall_vec4 glwall_clip%d;\n", stage);
+    if (needs.narrows) add_staged(out, "uniform glwall_vec4 glwall_clip%d;\n", stage);
+    if (needs.turns) declare_turn(out, stage);
     add(out, "#define glwall_finish");
     if (needs.point_size) add(out, " glwall_scale_point");
-    if (needs.moves_vertices)
+    if (needs.turns) add(out, " glwall_turn_vertex(gl_Position)");
+    if (needs.narrows)
         add_staged(out, " gl_Position.xy = gl_Position.xy * glwall_clip%d.xy + gl_Position.w * glwall_clip%d.zw;",
                    stage);
     add(out, "\n#define glwall_EmitVertex() do { glwall_finish EmitVertex(); } while (false)\n#endif\n");
@@ -239,12 +195,12 @@ static bool declares_before(Place *place, Token token)
     return now;
 }
 
-ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, Buffer *out)
+ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, bool turns, Buffer *out)
 {
     ShaderFacts facts = {0};
     Scanner scanner = {source, source + bytes, false, false};
-    Needs needs = survey(scanner, stage, narrows, &facts);
-    bool finishes = needs.point_size || needs.moves_vertices, wraps_main = finishes && stage != STAGE_GEOMETRY;
+    Needs needs = survey(scanner, stage, narrows, turns, &facts);
+    bool finishes = needs.point_size || needs.narrows || needs.turns, wraps_main = finishes && stage != STAGE_GEOMETRY;
     if (!needs.frag_coord && !needs.texels && !finishes) return buffer_append(out, source, bytes), facts;
 
     Map samplers = {0}, aliases = {0};

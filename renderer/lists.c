@@ -9,7 +9,7 @@ typedef struct {
     GLuint native; // or 0: a record of `words` follows, then `arrays` times a size and its bytes
     uint32_t words;
     uint16_t arrays;
-    bool draws;
+    bool draws, ends_draw;
     size_t bytes; // up to the next step
 } Step;
 
@@ -34,6 +34,7 @@ static void run_steps(const List *list, size_t from)
         if (step->native) {
             if (step->draws) prepare_draw();
             gl.CallList(step->native);
+            if (step->ends_draw) finish_draw();
             continue;
         }
         const uint32_t *record = (const uint32_t *)(step + 1);
@@ -95,7 +96,7 @@ void compile_record(const uint32_t *record)
     List *list = context->compiling;
     uint32_t opcode = RECORD_OPCODE(*record);
     Listing listing = opcodes[opcode].listing;
-    if (listing == LIST_MATRIX) listing = may_narrow() ? LIST_DEFERRED : LIST_NATIVE;
+    if (listing == LIST_MATRIX) listing = may_change_projection() ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_CAPABILITY)
         listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_DEFERRED) return defer(list, record);
@@ -108,6 +109,7 @@ void compile_record(const uint32_t *record)
         }
         list->open.draws |= listing == LIST_DRAW;
         if (opcode == OP_glBegin || opcode == OP_glEnd) list->in_primitive = opcode == OP_glBegin;
+        if (listing == LIST_DRAW || opcode == OP_glEnd) list->open.ends_draw = !list->in_primitive;
     }
     opcodes[opcode].decode(record + 1);
 }

@@ -6,6 +6,8 @@
 // Shaders and lists must be made ready in advance. Programs do set viewports larger than their window.
 bool may_narrow(void) { return 4 * (int64_t)replayer->view->host.canvas_side > limits.viewport; }
 
+bool may_change_projection(void) { return may_narrow() || replayer->view->host.aim; }
+
 void fit_viewport(double box[4], bool is_first)
 {
     float clip[4] = {1, 1, 0, 0};
@@ -37,26 +39,43 @@ static void load_projection(const GLdouble matrix[16])
     gl.MatrixMode(mode);
 }
 
+const GLdouble *own_projection(void)
+{
+    if (!context->narrowed) gl.GetDoublev(GL_PROJECTION_MATRIX, context->projection);
+    return context->projection;
+}
+
 // For fixed-function and assembly vertices; a rewritten shader does the same for itself.
-void narrow_projection(void)
+static bool narrows_by_projection(void)
 {
     const float *clip = context->clip;
-    if ((clip[0] == 1 && clip[1] == 1) || CLIENT->api != API_COMPATIBILITY) return;
+    if ((clip[0] == 1 && clip[1] == 1) || CLIENT->api != API_COMPATIBILITY) return false;
     if (gl.IsEnabled(GL_LINE_STIPPLE))
         NOTICE_ONCE("the phase of stippled lines longer than %d pixels", limits.viewport / 2);
-    if (context->program ? context->program->last_stage >= 0
-                         : context->has_pipelines && get_integer(GL_PROGRAM_PIPELINE_BINDING))
-        return;
+    if (vertex_programs((const Program *[STAGE_FRAGMENT]){0})) return false;
     if (context->has_assembly && gl.IsEnabled(GL_VERTEX_PROGRAM_ARB))
         NOTICE_ONCE("assembly vertex programs with matrices of their own, on a canvas of more than %d pixels",
                     limits.viewport);
-    GLdouble narrowed[16];
-    gl.GetDoublev(GL_PROJECTION_MATRIX, context->projection);
+    return true;
+}
+
+// The turn of an angled or stereo view comes first, and then the narrowing.
+void adjust_projection(bool may_cut)
+{
+    const Turn *turn = &context->turn;
+    const float *clip = context->clip;
+    bool narrows = may_cut && narrows_by_projection();
+    if (!narrows && !turn->in_stack) return restore_projection();
+    const GLdouble *own = own_projection();
+    GLdouble wanted[16];
     for (int i = 0; i < 16; i++) {
-        const GLdouble *column = &context->projection[i & ~3];
-        narrowed[i] = i % 4 < 2 ? column[i % 4] * clip[i % 4] + column[3] * clip[2 + i % 4] : column[i % 4];
+        wanted[i] = !turn->in_stack ? own[i] : i >= 12 ? turn->columns[4][i % 4] : 0;
+        for (int k = 0; turn->in_stack && k < 4; k++) wanted[i] += turn->columns[k][i % 4] * own[(i & ~3) + k];
     }
-    load_projection(narrowed);
+    for (int i = 0; narrows && i < 16; i++)
+        if (i % 4 < 2) wanted[i] = wanted[i] * clip[i % 4] + wanted[i | 3] * clip[2 + i % 4];
+    if (context->narrowed && !memcmp(wanted, context->loaded_projection, sizeof wanted)) return;
+    load_projection(memcpy(context->loaded_projection, wanted, sizeof wanted));
     context->narrowed = true;
 }
 

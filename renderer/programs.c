@@ -29,6 +29,8 @@ void free_program(Program *program)
         if (each->uniform_program == program) each->uniform_program = NULL;
     }
     map_free(&program->resources);
+    buffer_free(&program->flow);
+    free(program->camera);
     free(program);
 }
 
@@ -64,7 +66,11 @@ void replay_wallShaderSource(GLuint name, Array source)
     if (!shader || shader->type == GL_PROGRAM) return;
     Buffer *text = &replayer->scratch;
     buffer_reuse(text, 0);
-    ShaderFacts facts = rewrite_shader(source.data, source.bytes, stage_of(shader->type), may_narrow(), text);
+    int stage = stage_of(shader->type);
+    bool turns = replayer->view->host.aim && stage < STAGE_FRAGMENT;
+    ShaderFacts facts = rewrite_shader(source.data, source.bytes, stage, may_narrow(), turns, text);
+    shader->flow.bytes = 0;
+    if (turns) trace_flow(source.data, source.bytes, &shader->flow);
     shader->stores = facts.stores, shader->has_binary = false;
     gl.ShaderSource(shader->name, 1, (const GLchar *[]){text->data}, (GLint[]){text->bytes});
     if (facts.fetches_blindly && !replayer->sharp_refused) {
@@ -81,6 +87,7 @@ void replay_glSpecializeShader(GLuint name, const GLchar *entry, GLuint count, c
     if (shader) shader->has_binary = true;
     NOTICE_ONCE("gl_FragCoord, gl_PointSize and canvases past the largest viewport in SPIR-V shaders, which cannot be "
                 "rewritten");
+    if (replayer->view->host.aim) NOTICE_ONCE("angled screens and stereo for SPIR-V shaders");
     gl.SpecializeShader(name, entry, count, indices, values);
 }
 
@@ -155,6 +162,22 @@ static GLint own_uniform(Program *program, const char *format, int stage)
     return location;
 }
 
+static void note_camera(Program *program, const GLuint *shaders, GLsizei count)
+{
+    Buffer *edges = &replayer->scratch;
+    buffer_reuse(edges, 0);
+    for (GLsizei i = 0; i < count; i++) {
+        const Program *shader = by_our_name(shaders[i]);
+        if (shader && shader->flow.bytes) buffer_append(edges, shader->flow.data, shader->flow.bytes);
+    }
+    for (int stage = 0; stage < STAGE_FRAGMENT; stage++)
+        program->turns[stage] = own_uniform(program, "glwall_turn%d", stage);
+    Camera *earlier = program->camera;
+    program->camera = find_camera(program->name, edges);
+    program->turned = (Turn){0};
+    free(earlier);
+}
+
 static void report_failure(const Program *program, const GLuint *shaders, GLsizei count)
 {
     char log[300] = "";
@@ -191,6 +214,7 @@ void replay_wallLinkProgram(GLuint name, GLboolean linked, Array resources)
         program->clips[stage] = own_uniform(program, "glwall_clip%d", stage);
         program->points[stage] = own_uniform(program, "glwall_point%d", stage);
     }
+    if (replayer->view->host.aim) note_camera(program, shaders, count);
     program->adjusted = (Adjustments){0};
     context->unprepared = true;
 }
@@ -216,10 +240,25 @@ void pipeline_changed(void)
     if (!context->program) context->uniform_program = by_our_name(pipeline_value(GL_ACTIVE_PROGRAM));
 }
 
+static void set_vectors(const Program *program, GLint location, int count, const float *values)
+{
+    if (location >= 0 && program == context->program) gl.Uniform4fv(location, count, values);
+    else if (location >= 0) gl.ProgramUniform4fv(program->name, location, count, values);
+}
+
 static void set_vector(const Program *program, GLint location, const float value[4])
 {
-    if (location >= 0 && program == context->program) gl.Uniform4fv(location, 1, value);
-    else if (location >= 0) gl.ProgramUniform4fv(program->name, location, 1, value);
+    set_vectors(program, location, 1, value);
+}
+
+static void set_turn(Program *program, bool is_last)
+{
+    const Turn *turn = is_last && !context->turn.in_stack ? &context->turn : &no_turn;
+    if (!memcmp(&program->turned, turn, offsetof(Turn, in_stack))) return;
+    program->turned = *turn;
+    for (int stage = 0; stage < STAGE_FRAGMENT; stage++)
+        set_vectors(program, program->turns[stage], TURN_VECTORS,
+                    (const float *)(stage == program->last_stage ? turn : &no_turn));
 }
 
 // Only the last stage before rasterisation moves vertices and scales points: those before it feed the next.
@@ -227,6 +266,7 @@ static void adjust(Program *program, const Adjustments *wanted, bool is_last)
 {
     if (program->stores && !is_plain(&context->target))
         NOTICE_ONCE("stores by fragment shaders that cover other tiles or another resolution");
+    if (program->camera) set_turn(program, is_last);
     if (!program->is_rewritten ||
         (is_last == program->adjusted_as_last && !memcmp(&program->adjusted, wanted, sizeof *wanted)))
         return;
@@ -239,6 +279,18 @@ static void adjust(Program *program, const Adjustments *wanted, bool is_last)
         set_vector(program, program->clips[stage], applies ? wanted->clip : (float[]){1, 1, 0, 0});
         set_vector(program, program->points[stage], (float[4]){applies ? wanted->point : 1});
     }
+}
+
+// The programs that place the coming draw's vertices, from the last stage back. None means fixed function or assembly.
+int vertex_programs(const Program *found[STAGE_FRAGMENT])
+{
+    int count = 0;
+    if (context->program && context->program->last_stage >= 0) found[count++] = context->program;
+    for (int stage = STAGE_FRAGMENT; !context->program && context->has_pipelines && stage-- > 0;) {
+        const Program *program = by_our_name(pipeline_value(shader_stages[stage].type));
+        if (program && (!count || program != found[count - 1])) found[count++] = program;
+    }
+    return count;
 }
 
 void adjust_programs(const Adjustments *wanted)

@@ -2,11 +2,14 @@
 // the program's is, and GL's is moved to the tile's coordinates for each use.
 #include "renderer/replay.h"
 
+static bool is_turned; // between the next function and end_raster_position
+
 void begin_raster_position(void)
 {
     const float *box = context->anchored.viewports[0];
-    restore_projection();
-    gl.Viewport(box[0], box[1], box[2], box[3]);
+    if (replayer->view->host.aim) prepare_target(), is_turned = choose_turn(false) == TURNED;
+    adjust_projection(false);
+    gl.Viewport(nearest(truncf(box[0])), nearest(truncf(box[1])), nearest(truncf(box[2])), nearest(truncf(box[3])));
 }
 
 void read_raster_position(void)
@@ -14,6 +17,8 @@ void read_raster_position(void)
     GLfloat position[4] = {0};
     gl.GetFloatv(GL_CURRENT_RASTER_POSITION, position);
     memcpy(context->anchored.raster, position, sizeof context->anchored.raster);
+    context->anchored.raster_is_turned = is_turned;
+    is_turned = false;
 }
 
 void end_raster_position(void)
@@ -55,8 +60,8 @@ void replay_glBitmap(GLsizei width, GLsizei height, GLfloat x_origin, GLfloat y_
     const float nudge = 0.0001f; // positions that should be whole come out of the matrices a little short
     float *raster = context->anchored.raster;
     if (width < 0 || height < 0) return;
-    if (bits) {
-        prepare_draw();
+    if (bits && !hides_image(width, height)) {
+        prepare_image();
         GLint x = nearest(floorf(raster[0] + nudge - x_origin)), y = nearest(floorf(raster[1] + nudge - y_origin));
         Box box = to_target(&context->target, (Box){x, y, nearest((double)x + width), nearest((double)y + height)});
         if (is_scaled(&context->target)) draw_scaled_bitmap(box, width, height, bits);
@@ -68,7 +73,7 @@ void replay_glBitmap(GLsizei width, GLsizei height, GLfloat x_origin, GLfloat y_
 static void begin_image(GLfloat zoom[2])
 {
     const Target *target = &context->target;
-    prepare_draw();
+    prepare_image();
     move_raster(nearest(along(target, 0, round(context->anchored.raster[0]))),
                 nearest(along(target, 1, round(context->anchored.raster[1]))));
     gl.GetFloatv(GL_ZOOM_X, &zoom[0]);
@@ -80,6 +85,7 @@ void replay_glDrawPixels(GLsizei width, GLsizei height, GLenum format, GLenum ty
 {
     GLfloat zoom[2] = {1, 1};
     begin_image(zoom);
+    if (hides_image((double)width * zoom[0], (double)height * zoom[1])) width = height = 0;
     if (type == GL_BITMAP && width > 0 && height > 0) { // Mesa reads past the end of these
         GLubyte *bytes = buffer_reuse(&replayer->scratch, (size_t)width * height), *to = bytes;
         for (const GLubyte *row = pixels; to < bytes + (size_t)width * height; row += (width + 7) / 8)
@@ -95,6 +101,7 @@ void replay_glCopyPixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenum
     GLfloat zoom[2] = {1, 1};
     begin_image(zoom);
     begin_copy();
+    if (hides_image((double)width * zoom[0], (double)height * zoom[1])) width = height = 0;
     gl.CopyPixels(x, y, width, height, type);
     end_copy();
     gl.PixelZoom(zoom[0], zoom[1]);

@@ -7,6 +7,7 @@
 #include "glapi/sizes.h"
 #include "glapi/spaces.h"
 #include "renderer/host.h"
+#include "renderer/room.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,6 +49,7 @@ typedef struct {
     GLubyte polygon_stipple[128];
     float raster[2], accumulation_clear[4];
     GLuint list_base;
+    bool raster_is_turned; // it was given in perspective
 } Anchored;
 
 // What the rewritten shaders need to know.
@@ -64,6 +66,10 @@ typedef struct Program {
     GLint window, window_down, sharp, clips[STAGE_FRAGMENT], points[STAGE_FRAGMENT];
     Adjustments adjusted;
     bool adjusted_as_last, is_rewritten;
+    Buffer flow;    // this and the rest only for a view with an Aim: a shader's edges, from trace_flow
+    Camera *camera; // of a program that places vertices
+    GLint turns[STAGE_FRAGMENT];
+    Turn turned;
 } Program;
 
 typedef struct {
@@ -79,6 +85,8 @@ typedef struct List List;
 typedef struct {
     List *compiling; // also set in `no_context`, so that one test in the hot loop covers both
     bool unprepared, target_unsure, narrowed;
+    GLuint gathering;     // the list that holds an overlay
+    GLsizei vertex_count; // of the coming draw, or 0 if unknown
     Program *program, *uniform_program;
     Group *group;
     Client client;
@@ -90,7 +98,8 @@ typedef struct {
     bool in_condition, confined, has_pipelines, has_assembly;
     Target target;
     float clip[4]; // scale and offset in clip space, where the viewport is narrower than the program's
-    GLdouble projection[16];
+    GLdouble projection[16], loaded_projection[16]; // the program's and GL's, while `narrowed`
+    Turn turn;
     Anchored anchored;
     struct {
         GLbitfield mask;
@@ -129,6 +138,7 @@ struct Replayer {
     Target sharp; // of every enlarged image
     double sharp_limit;
     bool sharp_refused;
+    Room room;
 };
 
 struct View {
@@ -239,6 +249,7 @@ void free_default_objects(Group *group);
 // programs.c
 void pipeline_changed(void);
 void adjust_programs(const Adjustments *adjustments);
+int vertex_programs(const Program *found[STAGE_FRAGMENT]);
 void free_program(Program *program);
 
 static inline GLint translate_resource(const Program *program, GLenum interface, GLint value)
@@ -257,7 +268,7 @@ typedef struct {
     bool stores;          // a fragment shader that writes to images or buffers
     bool fetches_blindly; // uses texel coordinates on a sampler whose type is unknown
 } ShaderFacts;
-ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, Buffer *out);
+ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, bool turns, Buffer *out);
 
 // assembly.c
 void adjust_assembly(const Adjustments *adjustments);
@@ -278,6 +289,7 @@ void framebuffers_deleted(void);
 
 // targets.c
 void prepare_draw_slowly(void);
+void prepare_image(void);
 void prepare_target_slowly(void);
 void target_changed(void);
 Target read_target(void);
@@ -288,6 +300,10 @@ Box to_target(const Target *target, Box box);
 static inline void prepare_draw(void)
 {
     if (UNLIKELY(context->unprepared)) prepare_draw_slowly();
+}
+static inline void finish_draw(void)
+{
+    if (UNLIKELY(context->gathering)) judge_overlay();
 }
 static inline void prepare_target(void)
 {
@@ -312,8 +328,10 @@ void scissor_test_changed(void);
 
 // narrowing.c
 bool may_narrow(void);
+bool may_change_projection(void);
 void fit_viewport(double box[4], bool is_first);
-void narrow_projection(void);
+const GLdouble *own_projection(void);
+void adjust_projection(bool may_cut);
 void restore_projection_slowly(void);
 static inline void restore_projection(void)
 {

@@ -207,6 +207,7 @@ void glwall_free_replayer(Replayer *self)
     if (setjmp(escape)) return;
     enter(self);
     free_contexts();
+    free_room();
     release_owned();
     buffer_free(&self->parts), buffer_free(&self->owned), buffer_free(&self->scratch);
     munmap(self->cache, CACHE_BYTES + SLACK);

@@ -5,6 +5,7 @@ void replay_wallBufferWrite(GLuint buffer, GLintptr offset, Array data)
 {
     gl.BindBuffer(GL_ARRAY_BUFFER, buffer);
     gl.BufferSubData(GL_ARRAY_BUFFER, offset, data.bytes, data.data);
+    mirror_write(buffer, offset, data.bytes, data.data);
     gl.BindBuffer(GL_ARRAY_BUFFER, CLIENT->array_buffer);
 }
 

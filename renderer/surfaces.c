@@ -187,6 +187,7 @@ void replay_wallPresent(GLuint id, GLboolean swap)
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     View *view = replayer->view;
     if (!surface) return;
+    if (view->host.aim && surface->format.is_window) end_room_frame();
     if (replayer->shows && is_picture_of(view, surface) && copied_in_place(surface, surface->back, view->picture.name))
         return;
     enter_root();
@@ -199,11 +200,27 @@ void replay_wallPresent(GLuint id, GLboolean swap)
     if (!ends_chunk()) leave_root(); // else it stays current for showing the picture
 }
 
+// A view keeps one eye of a stereo window, in what would be the left buffers. Views of no eye keep the left.
+static GLenum as_left_eye(GLenum buffer)
+{
+    static const GLenum pairs[][2] = {
+        {GL_LEFT, GL_RIGHT}, {GL_FRONT_LEFT, GL_FRONT_RIGHT}, {GL_BACK_LEFT, GL_BACK_RIGHT}};
+    const Aim *aim = replayer->view->host.aim;
+    bool is_stereo = context->surface && context->surface->format.stereo,
+         keeps_right = is_stereo && aim && aim->eye > 0;
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        if (buffer != pairs[i][0] && buffer != pairs[i][1]) continue;
+        replayer->room.has_own_stereo |= is_stereo;
+        return buffer == pairs[i][keeps_right] ? pairs[i][0] : GL_NONE;
+    }
+    return buffer;
+}
+
 // The attachment that stands for one of the window's buffers. An unknown name stays an error.
 static GLenum window_buffer(GLenum buffer)
 {
     Surface *surface = context->surface;
-    if (buffer == GL_NONE || buffer == GL_RIGHT || buffer == GL_FRONT_RIGHT || buffer == GL_BACK_RIGHT) return GL_NONE;
+    if ((buffer = as_left_eye(buffer)) == GL_NONE) return GL_NONE;
     if (is_front(buffer) && surface && surface->format.double_buffered) return need_front(surface), FRONT;
     return is_front(buffer) || buffer == GL_BACK || buffer == GL_BACK_LEFT ? BACK : GL_AUX0;
 }
@@ -228,7 +245,7 @@ void replay_glDrawBuffers(GLsizei count, const GLenum *buffers)
 static void choose_window_buffer(GLenum buffer)
 {
     GLenum first = window_buffer(buffer);
-    bool both = first == FRONT && (buffer == GL_FRONT_AND_BACK || buffer == GL_LEFT);
+    bool both = first == FRONT && (buffer == GL_FRONT_AND_BACK || buffer == GL_LEFT || buffer == GL_RIGHT);
     if (context->draw_framebuffer != context->window_framebuffer)
         gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, context->window_framebuffer);
     gl.DrawBuffers(both ? 2 : 1, (GLenum[]){first, BACK});

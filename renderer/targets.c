@@ -33,10 +33,8 @@ void prepare_target_slowly(void)
                    (rescaled ? GL_LINE_BIT | GL_POINT_BIT : 0));
 }
 
-void prepare_draw_slowly(void)
+static void adjust_to_target(void)
 {
-    if (context->compiling) return;
-    prepare_target();
     const Target *target = &context->target, *sharp = &replayer->sharp;
     Adjustments adjustments = {
         .sharp = {sharp->size[0], sharp->size[1], MAX(sharp->program_size[0], 1), MAX(sharp->program_size[1], 1)},
@@ -48,11 +46,30 @@ void prepare_draw_slowly(void)
     }
     adjustments.window_down[3] = target->program_size[1] - (target->size[1] - target->offset[1]) / target->scale[1];
     memcpy(adjustments.clip, context->clip, sizeof context->clip);
-    restore_projection();
     adjust_programs(&adjustments);
     if (context->has_assembly) adjust_assembly(&adjustments);
-    narrow_projection();
-    context->unprepared = false;
+    adjust_projection(true);
+}
+
+// A view with an Aim is never prepared: any uniform or buffer may have changed the camera.
+void prepare_draw_slowly(void)
+{
+    bool turns = replayer->view->host.aim;
+    if (context->compiling || context->gathering) return;
+    if (turns && !get_integer(GL_DRAW_FRAMEBUFFER_BINDING)) return; // 0 within glBegin
+    prepare_target();
+    Verdict verdict = turns ? choose_turn(true) : UNTURNED;
+    adjust_to_target();
+    if (verdict == ON_TRIAL) gather_overlay();
+    context->unprepared = turns;
+}
+
+// For bitmaps and images, whose place is settled already.
+void prepare_image(void)
+{
+    if (!replayer->view->host.aim) return prepare_draw();
+    prepare_target();
+    adjust_to_target();
 }
 
 static GLuint bound_before_clear;

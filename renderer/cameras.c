@@ -1,0 +1,245 @@
+// Where a program keeps its matrices, and which of them is the camera's at this draw. GL answers for plain uniforms
+// and its own stack from the CPU's side, and mirrors.c for blocks, so no draw waits for the GPU.
+#include "renderer/replay.h"
+
+#include <stdio.h>
+
+enum { LONGEST_NAME = 256, MOST_ELEMENTS = 256, MOST_OF_ONE_ARRAY = 4 };
+
+typedef struct {
+    char name[LONGEST_NAME]; // without a last [0]
+    GLenum type;
+    GLint size, block, offset, array_stride, matrix_stride, is_row_major;
+} Uniform;
+
+static Uniform describe(GLuint program, GLuint index)
+{
+    Uniform uniform = {.block = -1};
+    GLsizei length = 0;
+    gl.GetActiveUniform(program, index, sizeof uniform.name, &length, &uniform.size, &uniform.type, uniform.name);
+    if (length > 3 && !strcmp(uniform.name + length - 3, "[0]")) uniform.name[length - 3] = 0;
+    if (CLIENT->version < 31 && CLIENT->api != API_ES) return uniform;
+    gl.GetActiveUniformsiv(program, 1, &index, GL_UNIFORM_BLOCK_INDEX, &uniform.block);
+    gl.GetActiveUniformsiv(program, 1, &index, GL_UNIFORM_OFFSET, &uniform.offset);
+    gl.GetActiveUniformsiv(program, 1, &index, GL_UNIFORM_ARRAY_STRIDE, &uniform.array_stride);
+    gl.GetActiveUniformsiv(program, 1, &index, GL_UNIFORM_MATRIX_STRIDE, &uniform.matrix_stride);
+    gl.GetActiveUniformsiv(program, 1, &index, GL_UNIFORM_IS_ROW_MAJOR, &uniform.is_row_major);
+    return uniform;
+}
+
+static const char *last_member(const char *name) { return strrchr(name, '.') ? strrchr(name, '.') + 1 : name; }
+
+// Takes a name such as lights[1].matrix.
+static bool is_reached(const Map *reached, const char *name)
+{
+    size_t length = strcspn(name, ".[");
+    const char *rest = strchr(name, '.');
+    bool has_element = name[length] != '[' || flow_has(reached, name, length, FLOW_ANY_ELEMENT) ||
+                       flow_has(reached, name, length, FLOW_ELEMENT + strtoul(name + length + 1, NULL, 10));
+    return flow_has(reached, name, length, FLOW_NAME) && has_element && (!rest || is_reached(reached, rest + 1));
+}
+
+static bool is_in_profile(const char *name)
+{
+    const char *wanted = replayer->view->host.aim->uniform;
+    return wanted && (!strcmp(wanted, name) || !strcmp(wanted, last_member(name)));
+}
+
+static bool names_other_camera(const char *name)
+{
+    static const char *const words[] = {"light", "shadow", "prev", "last", "old", "inv", "tex"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strcasestr(name, words[i])) return true;
+    return false;
+}
+
+// `v * M` and dot products with four rows mean the transpose.
+static MatrixUniform matrix_for(const Uniform *uniform, const Map *reached, bool places)
+{
+    const char *member = last_member(uniform->name);
+    bool is_vectors = uniform->type == GL_FLOAT_VEC4,
+         is_left = flow_has(reached, member, strlen(member), FLOW_LEFT_FACTOR),
+         is_right = flow_has(reached, member, strlen(member), FLOW_RIGHT_FACTOR);
+    return (MatrixUniform){.block = uniform->block,
+                           .offset = uniform->offset,
+                           .stride = is_vectors ? uniform->array_stride : uniform->matrix_stride,
+                           .is_vectors = is_vectors,
+                           .is_row_major = uniform->is_row_major,
+                           .is_transposed = !is_left && is_right != is_vectors,
+                           .places = places,
+                           .is_other_camera = names_other_camera(uniform->name)};
+}
+
+// Those that place vertices push out those that do not.
+static void add_matrix(Camera *camera, MatrixUniform matrix)
+{
+    int at = camera->count < MAX_MATRICES ? camera->count++ : 0;
+    while (at < MAX_MATRICES && camera->matrices[at].places) at++;
+    if (at < MAX_MATRICES) camera->matrices[at] = matrix;
+    camera->has_matrix |= matrix.places;
+}
+
+static const char *element_name(const Uniform *uniform, int element)
+{
+    static char name[LONGEST_NAME + 16];
+    snprintf(name, sizeof name, uniform->size > 1 ? "%s[%d]" : "%s", uniform->name, element);
+    return name;
+}
+
+static void add_elements(Camera *camera, GLuint program, const Uniform *uniform, const Map *reached)
+{
+    int span = uniform->type == GL_FLOAT_VEC4 ? 4 : 1, added = 0;
+    for (int first = 0; first + span <= MIN(uniform->size, MOST_ELEMENTS) && added < MOST_OF_ONE_ARRAY; first++) {
+        bool places = true, is_named = is_in_profile(element_name(uniform, first));
+        for (int i = first; i < first + span; i++) places &= is_reached(reached, element_name(uniform, i));
+        if (camera->is_in_profile) places = is_named || is_in_profile(uniform->name);
+        if (!places && (span > 1 || uniform->size > MOST_OF_ONE_ARRAY)) continue;
+        MatrixUniform matrix = matrix_for(uniform, reached, places);
+        matrix.offset += first * uniform->array_stride;
+        for (int i = 0; i < span; i++)
+            matrix.locations[i] = gl.GetUniformLocation(program, element_name(uniform, first + i));
+        add_matrix(camera, matrix);
+        first += span - 1, added++;
+    }
+}
+
+// Of names that differ in a last digit or in x, y, z and w.
+static int by_row(const void *a, const void *b)
+{
+    const char *left = ((const Uniform *)a)->name, *right = ((const Uniform *)b)->name;
+    while (*left && *left == *right) left++, right++;
+    return ((*left | 32) == 'w' ? 256 : *left) - ((*right | 32) == 'w' ? 256 : *right);
+}
+
+static void add_rows(Camera *camera, GLuint program, Uniform rows[4], const Map *reached)
+{
+    qsort(rows, 4, sizeof *rows, by_row);
+    MatrixUniform matrix = matrix_for(rows, reached, true);
+    matrix.stride = rows[1].offset - rows[0].offset;
+    for (int i = 0; i < 4; i++) matrix.locations[i] = gl.GetUniformLocation(program, rows[i].name);
+    add_matrix(camera, matrix);
+}
+
+static bool uses_stack(const Map *reached)
+{
+    static const char *const names[] = {"ftransform", "gl_ProjectionMatrix", "gl_ModelViewProjectionMatrix",
+                                        "gl_ProjectionMatrixTranspose", "gl_ModelViewProjectionMatrixTranspose"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (is_reached(reached, names[i])) return true;
+    return false;
+}
+
+Camera *find_camera(GLuint program, Buffer *edges)
+{
+    Camera *camera = allocate(sizeof *camera);
+    Map reached = {0};
+    Uniform rows[4];
+    GLint count = 0, row_count = 0;
+    reach_position(edges, &reached);
+    gl.GetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
+    for (GLint i = 0; i < count && replayer->view->host.aim->uniform; i++) {
+        Uniform uniform = describe(program, i);
+        for (int element = -1; element < MIN(uniform.size, MOST_ELEMENTS); element++)
+            camera->is_in_profile |= is_in_profile(element < 0 ? uniform.name : element_name(&uniform, element));
+    }
+    for (GLint i = 0; i < count; i++) {
+        Uniform uniform = describe(program, i);
+        if (!strncmp(uniform.name, "gl_", 3) || !strncmp(uniform.name, "glwall_", 7)) continue;
+        bool places = is_reached(&reached, uniform.name), is_vector = uniform.type == GL_FLOAT_VEC4;
+        size_t used = strlen(camera->uniforms);
+        if (places && used + strlen(uniform.name) + 3 <= sizeof camera->uniforms)
+            strcat(strcat(camera->uniforms, used ? ", " : ""), uniform.name);
+        if (is_vector && uniform.size == 1 && places && row_count++ < 4) rows[row_count - 1] = uniform;
+        else if (is_vector || uniform.type == GL_FLOAT_MAT4 || (uniform.type == GL_DOUBLE_MAT4 && uniform.block < 0))
+            add_elements(camera, program, &uniform, &reached);
+    }
+    if (row_count == 4) add_rows(camera, program, rows, &reached);
+    camera->uses_stack = uses_stack(&reached);
+    camera->pins_depth = flow_pins_depth(&reached);
+    map_free(&reached);
+    return camera;
+}
+
+static Matrix read_matrix(GLuint program, const MatrixUniform *uniform)
+{
+    GLfloat columns[4][4] = {0};
+    GLint binding = 0, buffer = 0, start = 0;
+    if (uniform->block >= 0) {
+        gl.GetActiveUniformBlockiv(program, uniform->block, GL_UNIFORM_BLOCK_BINDING, &binding);
+        gl.GetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, binding, &buffer);
+        gl.GetIntegeri_v(GL_UNIFORM_BUFFER_START, binding, &start);
+    }
+    for (int64_t i = 0; i < 4; i++) {
+        if (buffer) read_mirrored(buffer, start + i * uniform->stride + uniform->offset, sizeof *columns, columns[i]);
+        else if (uniform->block < 0 && (uniform->is_vectors || !i))
+            gl.GetUniformfv(program, uniform->locations[i], columns[i]);
+    }
+    Matrix matrix;
+    for (int i = 0; i < 16; i++) matrix.rows[i % 4][i / 4] = columns[i / 4][i % 4];
+    return uniform->is_row_major != uniform->is_transposed ? transposed(&matrix) : matrix;
+}
+
+static Sighting sight(const Matrix *matrix, double aspect)
+{
+    Sighting seen = {0};
+    seen.shape = measure_lens(matrix, aspect, &seen.lens);
+    return seen;
+}
+
+// The source may have misled us about the order, as when the matrix goes through a function.
+static Sighting sight_either_way(Matrix *matrix, double aspect)
+{
+    Sighting seen = sight(matrix, aspect);
+    if (seen.shape == AFFINE || seen.lens.trust >= PLAUSIBLE) return seen;
+    Matrix other = transposed(matrix);
+    Sighting otherwise = sight(&other, aspect);
+    if (otherwise.shape != PERSPECTIVE || (seen.shape == PERSPECTIVE && otherwise.lens.trust < PLAUSIBLE)) return seen;
+    return *matrix = other, otherwise;
+}
+
+static Matrix stack_matrix(const GLdouble columns[16])
+{
+    Matrix matrix;
+    memcpy(&matrix, columns, sizeof matrix);
+    return transposed(&matrix);
+}
+
+Sighting sight_stack(double aspect)
+{
+    GLdouble columns[16] = {0};
+    Matrix projection = stack_matrix(own_projection());
+    Sighting seen = sight(&projection, aspect);
+    if (seen.shape == AFFINE) { // some programs keep the perspective in the other stack
+        gl.GetDoublev(GL_MODELVIEW_MATRIX, columns);
+        Matrix model_view = stack_matrix(columns), both = product(&projection, &model_view);
+        seen = sight(&both, aspect);
+        if (seen.shape != PERSPECTIVE) seen.shape = AFFINE;
+    }
+    seen.in_stack = true;
+    return seen;
+}
+
+Sighting sight_uniforms(GLuint program, const Camera *camera, double aspect)
+{
+    Matrix matrices[MAX_MATRICES];
+    Sighting best = {0};
+    int chosen = 0, best_rank = 0;
+    for (int i = 0; i < camera->count; i++) {
+        if (!camera->matrices[i].places) continue;
+        matrices[i] = read_matrix(program, &camera->matrices[i]);
+        Sighting seen = sight_either_way(&matrices[i], aspect);
+        bool is_main = seen.shape && main_lens() && same_lens(main_lens(), &seen.lens);
+        int rank = seen.shape ? 4 * seen.shape + 2 * !camera->matrices[i].is_other_camera + is_main : 0;
+        if (rank > best_rank) best = seen, best_rank = rank, chosen = i;
+    }
+    for (int i = 0; i < camera->count && best.lens.trust != CERTAIN; i++) {
+        const MatrixUniform *uniform = &camera->matrices[i];
+        if (!uniform->places) matrices[i] = read_matrix(program, uniform);
+        Matrix other = transposed(&matrices[i]);
+        Lens unused;
+        if (best.shape != PERSPECTIVE) best.has_stray |= uniform->block < 0 && measure_lens(&other, aspect, &unused);
+        else if (!measure_against(&matrices[chosen], &matrices[i], &best.lens))
+            measure_against(&matrices[chosen], &other, &best.lens);
+    }
+    return best;
+}

@@ -1,0 +1,92 @@
+// Keeps overlays off the screens that are not in front. A rewritten shader drops their vertices itself. Fixed function
+// cannot, so its draw is held in a list, tried in feedback mode, and drawn only if it covers the window.
+#include "renderer/replay.h"
+
+static const double LEAST_OF_SCENE = 0.6, LEAST_OF_BACKGROUND = 0.85; // shares of the window's area
+
+bool hides_overlays(const RenderPass *pass) { return pass && pass->is_scene && !replayer->view->host.aim->is_front; }
+
+bool is_inset(const RenderPass *pass, double width, double height)
+{
+    return fabs(width * height) < LEAST_OF_SCENE * pass->size[0] * pass->size[1];
+}
+
+bool is_scissored_to_inset(const RenderPass *pass)
+{
+    const GLint *box = context->anchored.scissors[0];
+    bool tests =
+        replayer->view->host.sharpness == SHARP_TILE ? context->anchored.scissor_test : gl.IsEnabled(GL_SCISSOR_TEST);
+    return tests && is_inset(pass, box[2], box[3]);
+}
+
+static const RenderPass *side_pass(void)
+{
+    const RenderPass *pass = replayer->view->host.aim ? find_pass(GL_DRAW_FRAMEBUFFER, false) : NULL;
+    return hides_overlays(pass) ? pass : NULL;
+}
+
+bool hides_image(double width, double height)
+{
+    const RenderPass *pass = context->anchored.raster_is_turned ? NULL : side_pass();
+    return pass && is_inset(pass, width, height);
+}
+
+bool hides_blit(double width, double height)
+{
+    const RenderPass *pass = side_pass();
+    if (!pass || !is_inset(pass, width, height)) return false;
+    const RenderPass *source = find_pass(GL_READ_FRAMEBUFFER, false);
+    return !source || !source->is_scene;
+}
+
+GLbitfield shown_clears(GLbitfield mask)
+{
+    const RenderPass *pass = side_pass();
+    return pass && is_scissored_to_inset(pass) ? 0 : mask;
+}
+
+void gather_overlay(void)
+{
+    if (CLIENT->api != API_COMPATIBILITY || get_integer(GL_RENDER_MODE) != GL_RENDER) return;
+    context->gathering = gl.GenLists(1);
+    gl.NewList(context->gathering, GL_COMPILE);
+}
+
+static double polygon_area(const GLfloat *points, int count)
+{
+    double twice = 0;
+    for (int i = 0, j = count - 1; i < count; j = i++)
+        twice += (double)points[2 * j] * points[2 * i + 1] - (double)points[2 * i] * points[2 * j + 1];
+    return fabs(twice) / 2;
+}
+
+static bool covers_viewport(const GLfloat *feedback, GLint length)
+{
+    GLint viewport[4] = {0};
+    double area = 0;
+    gl.GetIntegerv(GL_VIEWPORT, viewport);
+    for (GLint at = 0; at + 1 < length && feedback[at] == GL_POLYGON_TOKEN; at += 2 + 2 * (GLint)feedback[at + 1])
+        area += polygon_area(feedback + at + 2, feedback[at + 1]);
+    return area >= LEAST_OF_BACKGROUND * viewport[2] * viewport[3];
+}
+
+void judge_overlay(void)
+{
+    static GLfloat feedback[1 << 15];
+    GLfloat colour[4], coordinates[4];
+    GLuint list = context->gathering;
+    context->gathering = 0;
+    gl.EndList();
+    gl.GetFloatv(GL_CURRENT_COLOR, colour); // the first vertices may inherit these
+    gl.GetFloatv(GL_CURRENT_TEXTURE_COORDS, coordinates);
+    GLenum unit = get_integer(GL_ACTIVE_TEXTURE);
+    gl.FeedbackBuffer(COUNT(feedback), GL_2D, feedback);
+    gl.RenderMode(GL_FEEDBACK);
+    gl.CallList(list);
+    if (covers_viewport(feedback, gl.RenderMode(GL_RENDER))) {
+        gl.Color4fv(colour);
+        gl.MultiTexCoord4fv(unit, coordinates);
+        gl.CallList(list);
+    }
+    gl.DeleteLists(list, 1);
+}

@@ -1,0 +1,127 @@
+// Which framebuffers hold what the viewer sees. Shadow maps, cube maps and other cameras' pictures must stay as they
+// are. Only what the program did decides, so that all nodes agree.
+#include "renderer/replay.h"
+
+static GLint attachment(GLenum binding, GLenum point, GLenum name)
+{
+    GLint value = 0;
+    gl.GetFramebufferAttachmentParameteriv(binding, point, name, &value);
+    return value;
+}
+
+// A toolkit may draw the scene in a context that has no window.
+static const DrawableFormat *program_window(void)
+{
+    const DrawableFormat *largest = NULL;
+    if (context->surface && context->surface->format.is_window) return &context->surface->format;
+    MAP_EACH(entry, &replayer->surfaces) {
+        const DrawableFormat *each = &((Surface *)entry->value)->format;
+        if (each->is_window && (!largest || each->width * each->height > largest->width * largest->height))
+            largest = each;
+    }
+    return largest;
+}
+
+static RenderPass *window_pass(void)
+{
+    static RenderPass pass;
+    if (!context->surface || !context->surface->format.is_window) return NULL;
+    pass = (RenderPass){.is_window = true,
+                        .has_colour = true,
+                        .is_scene = true,
+                        .is_window_sized = true,
+                        .size = {context->surface->format.width, context->surface->format.height}};
+    return &pass;
+}
+
+// A pass is known by its first image, since programs change a framebuffer's attachments.
+RenderPass *find_pass(GLenum binding, bool creates)
+{
+    GLuint bound = binding == GL_READ_FRAMEBUFFER ? context->read_framebuffer : context->draw_framebuffer;
+    if (bound == context->window_framebuffer) return window_pass();
+    if (!creates && !replayer->room.passes.count) return NULL;
+    GLenum point = GL_COLOR_ATTACHMENT0, type = attachment(binding, point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
+    if (!type) type = attachment(binding, point = GL_DEPTH_ATTACHMENT, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE);
+    if (!type) return NULL;
+    if (type == GL_TEXTURE &&
+        (attachment(binding, point, GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE) ||
+         (CLIENT->version >= 32 && attachment(binding, point, GL_FRAMEBUFFER_ATTACHMENT_LAYERED))))
+        return NULL;
+    uint64_t key = (uint64_t)type << 32 | attachment(binding, point, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
+    RenderPass *pass = (RenderPass *)map_get(&replayer->room.passes, key);
+    if (!pass && creates) map_set(&replayer->room.passes, key, (uintptr_t)(pass = allocate(sizeof *pass)));
+    if (pass) pass->has_colour = point == GL_COLOR_ATTACHMENT0;
+    return pass;
+}
+
+static bool fills_window(void)
+{
+    const DrawableFormat *window = program_window();
+    const float *viewport = context->anchored.viewports[0];
+    return window && viewport[2] == window->width && viewport[3] == window->height;
+}
+
+bool is_main_pass(const RenderPass *pass) { return pass->has_colour && (pass->is_window_sized || fills_window()); }
+
+static bool has_window_shape(const Lens *lens)
+{
+    const DrawableFormat *window = program_window();
+    return window && fabs(fabs(lens->zoom[1] / lens->zoom[0]) * window->height / window->width - 1) < 0.02;
+}
+
+static bool writes_colour(void)
+{
+    GLboolean mask[4] = {0};
+    gl.GetBooleanv(GL_COLOR_WRITEMASK, mask);
+    return (mask[0] || mask[1] || mask[2]) && get_integer(GL_DRAW_BUFFER0) != GL_NONE;
+}
+
+void note_perspective(RenderPass *pass, const Lens *lens)
+{
+    const float *viewport = context->anchored.viewports[0];
+    pass->writes_colour |= pass->has_colour && writes_colour();
+    if (pass->is_window) return;
+    if (!pass->last_draw) pass->is_window_sized = false, pass->size[0] = pass->size[1] = 0;
+    pass->is_window_sized |= fills_window();
+    for (int axis = 0; axis < 2; axis++)
+        pass->size[axis] = fmaxf(pass->size[axis], viewport[axis] + viewport[2 + axis]);
+    pass->last_draw = ++replayer->room.draws, pass->lens = *lens;
+    // Until a whole frame has been seen: lights' lenses are square, and few windows are.
+    if (!pass->is_judged)
+        pass->is_scene = (pass->writes_colour || pass->is_window_sized) && has_window_shape(lens) &&
+                         fabs(fabs(lens->zoom[1] / lens->zoom[0]) - 1) > 0.02;
+    pass->is_scene |= is_main_pass(pass);
+}
+
+static bool is_main_lens(const Lens *lens)
+{
+    const Poll *poll = &replayer->room.now;
+    for (int i = 0; i < poll->count; i++)
+        if (poll->ballots[i].is_main && same_lens(&poll->ballots[i].lens, lens)) return true;
+    return false;
+}
+
+// At the end of a frame, for the next. A pass of another size, or of depth alone, is the viewer's if it has the main
+// pass's lens. If nothing had the window's size, the last pass of the window's shape is the main one.
+void judge_passes(void)
+{
+    Room *room = &replayer->room;
+    const RenderPass *last = NULL;
+    bool has_main = false;
+    for (int i = 0; i < room->now.count; i++) has_main |= room->now.ballots[i].is_main;
+    MAP_EACH(entry, &room->passes) {
+        const RenderPass *pass = (RenderPass *)entry->value;
+        if (!has_main && pass->writes_colour && has_window_shape(&pass->lens) &&
+            (!last || pass->last_draw > last->last_draw))
+            last = pass;
+    }
+    MAP_EACH(entry, &room->passes) {
+        RenderPass *pass = (RenderPass *)entry->value;
+        if (!pass->last_draw) continue;
+        bool has_main_lens = last ? same_lens(&last->lens, &pass->lens) : is_main_lens(&pass->lens);
+        pass->is_scene = (pass->has_colour && pass->is_window_sized) ||
+                         (has_main_lens && (pass->writes_colour || pass->is_window_sized));
+        room->has_perspective |= pass->is_scene;
+        pass->is_judged = true, pass->writes_colour = false, pass->last_draw = 0;
+    }
+}
