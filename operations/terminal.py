@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 _ARROWS = {b"A": "up", b"B": "down", b"C": "right", b"D": "left"}
-_KEY = re.compile(rb"\x1b[\[O](?P<modifiers>[\d;]*)(?P<final>[@-~])|(?P<letter>[^\x1b])|\x1b(?![\[O]|$)")
+_KEY = re.compile(rb"\x1b[\[O](?P<modifiers>[^@-~]*)(?P<final>[@-~])|(?P<letter>[^\x1b])|\x1b(?=[^\[O])")
 
 
 class Key(NamedTuple):
@@ -43,7 +43,7 @@ class Terminal:
             except OSError:
                 data = b""
             self._unread, self._is_open = self._unread + data, bool(data)
-        while match := _KEY.search(self._unread):  # half of an arrow's sequence waits for the rest
+        while match := _KEY.match(self._unread):  # half of an arrow's sequence waits for the rest
             self._unread = self._unread[match.end() :]
             if match["letter"]:
                 yield Key(match["letter"].decode("latin-1").lower())
