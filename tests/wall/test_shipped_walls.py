@@ -40,7 +40,7 @@ def test_every_key_is_described_and_in_the_manual():
     for model in TABLES.values():
         for name, field in model.model_fields.items():
             assert field.description
-            assert re.search(rf"[`.\[]{name}[`\]]", MANUAL), name
+            assert re.search(rf"[`.\[]{name}[`.\]]", MANUAL), name
 
 
 @each_wall
