@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glwall.capture.services import Service, Showing
-from glwall.protocol.endpoint import Endpoint, Network
+from glwall.protocol.endpoint import Endpoint
 from glwall.wall.geometry import NodeLayout
 from glwall.wall.problems import WallError
 
@@ -24,7 +24,7 @@ class Plan(NamedTuple):
 
     layouts: dict[str, NodeLayout]
     endpoints: list[Endpoint]
-    network: Network
+    fixed: dict[str, object]  # by table: what cannot change during a show
     files: tuple[Path, ...]  # those that it names
 
 
@@ -76,8 +76,9 @@ class WallWatch(Service):
             return
         if self._complaint:
             showing.report("the wall file is in order again")
-        if news.network != self._plan.network:
-            showing.report("changes to [network] take effect with the next show")
+        for table, settings in news.fixed.items():
+            if settings != self._plan.fixed[table]:
+                showing.report(f"the change to {table} takes effect with the next show")
         for name in self._plan.layouts.keys() - news.layouts.keys():
             showing.report(f"node {name} is no longer in the wall file, and leaves the show")
         self._plan, self._complaint = news, ""

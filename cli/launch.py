@@ -62,9 +62,18 @@ def launch(
             return show.run(head)
 
 
+def _network(wall: Wall) -> Network:
+    return Network(wall.interface, *(wall.group or ()))
+
+
+def _endpoints(wall: Wall, layouts: Mapping[str, NodeLayout]) -> list[Endpoint]:
+    return [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.nodes]
+
+
 def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:
-    endpoints = [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.nodes]
-    return Plan(dict(layouts), endpoints, Network(wall.interface, *(wall.group or ())), wall.files)
+    takes_input = any(node.takes_input for node in wall.nodes)
+    fixed = {"[network]": _network(wall), "[tracking]": wall.tracking, "[input]": takes_input}
+    return Plan(dict(layouts), _endpoints(wall, layouts), fixed, wall.files)
 
 
 def _watch(source: WallSource, layouts: Mapping[str, NodeLayout], local: LocalNodes | None) -> WallWatch:
@@ -79,6 +88,6 @@ def _connect(nodes: Wall | LocalNodes, layouts: Mapping[str, NodeLayout], switch
     if isinstance(nodes, LocalNodes):
         endpoints, key, network, revive = nodes.endpoints, nodes.key, Network(), nodes.revive
     else:
-        (_, endpoints, network, _), key, revive = _plan(nodes, layouts), load_key(report=report), None
+        endpoints, key, network, revive = _endpoints(nodes, layouts), load_key(report=report), _network(nodes), None
     multicast = Multicast(switches.multicast)
     return Head(endpoints, key, multicast=multicast, network=network, sync=switches.sync, report=report, revive=revive)

@@ -43,7 +43,7 @@ class Channel:
 
     def last_word(self, text: str) -> bytes:
         """A FAILED outside the count: with it a daemon speaks for a worker that crashed. Send at most one."""
-        sealed = self._sealer.encrypt(_LAST_NONCE, text.encode(), None)
+        sealed = self._sealer.encrypt(_LAST_NONCE, text.encode(errors="replace"), None)
         return _HEADER.pack(_LAST_WORD << 24 | len(sealed)) + sealed
 
     def feed(self, data: bytes | memoryview) -> Iterator[tuple[int, memoryview]]:

@@ -16,7 +16,12 @@ class _Sample(NamedTuple):
     time: float
     frames: int
     wire_bytes: int
-    idle_seconds: dict[Peer, float]
+    worked: dict[Peer, float]
+
+
+def _worked(peer: Peer) -> float:
+    """Seconds, from no particular start."""
+    return peer.reported_at - peer.idle_seconds + peer.busy_seconds
 
 
 class Figures:
@@ -29,8 +34,8 @@ class Figures:
 
     def sample(self, wire_bytes: int, now: float) -> None:
         self.due_at = now + _SAMPLE_SECONDS
-        idle = {peer: peer.idle_seconds for peer in self._sender.peers}
-        self._samples.append(_Sample(now, self._sender.frames, wire_bytes, idle))
+        worked = {peer: _worked(peer) for peer in self._sender.peers if peer.reported_at}
+        self._samples.append(_Sample(now, self._sender.frames, wire_bytes, worked))
 
     def summary(self, absences: Mapping[str, Absence], wire_bytes: int, now: float) -> dict[str, Any]:
         sender, then = self._sender, self._samples[0]
@@ -42,12 +47,12 @@ class Figures:
         }
         for peer in sender.peers:
             offered = sender.window.datagrams_sent - peer.datagrams_before
-            idle = peer.idle_seconds - then.idle_seconds[peer] if peer in then.idle_seconds else seconds
+            worked = _worked(peer) - then.worked[peer] if peer in then.worked else 0.0
             nodes[peer.name] |= {
                 "state": "joining" if peer.catch_up else "showing",
                 "path": "multicast" if peer.listens else "tcp",
                 "loss": round(min(1.0, peer.lost_datagrams / max(1, offered)), 4),
-                "busy": round(max(0.0, 1 - idle / seconds), 3),
+                "busy": round(min(1.0, max(0.0, worked / seconds)), 3),
             }
         return {
             "frames": sender.frames,

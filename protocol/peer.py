@@ -45,7 +45,9 @@ class Peer:
     listens: bool = False  # gets the stream by multicast
     next_block: int = 0
     drawn: int = 0
-    idle_seconds: float = 0.0
+    idle_seconds: float = 0.0  # in all, until `reported_at`
+    reported_at: float = 0.0
+    busy_seconds: float = 0.0  # on one thing, at its last heartbeat
     announced: int = 0
     announce_at: float | None = None
     lossy_until: float = 0.0

@@ -42,6 +42,7 @@ MESSAGES_IN_FLIGHT = 12
 _LAZY_ANNOUNCE_SECONDS = 0.02
 _LOSSY_SECONDS = 3.0
 _TIMING_SECONDS = 0.1
+_OLDEST_FLIP_SECONDS = 1e9
 _MOST_INPUTS = 4096
 
 
@@ -88,6 +89,7 @@ class Sender:
         self._backlog_bytes = 0
         for peer in peers:
             peer.next_block = peer.announced = stream.first_block
+            peer.reported_at = now
 
     @property
     def has_room(self) -> bool:
@@ -276,17 +278,23 @@ class Sender:
             if peer.catch_up:
                 peer.catch_up.advance(peer.drawn, drawn, self._sent)
             peer.next_block, peer.drawn, peer.idle_seconds = next_block, drawn, idle_seconds
+            peer.reported_at = now
         elif kind == Kind.NACK:
             peer.lossy_until = now + _LOSSY_SECONDS
             for block, length, missing in HOLE.iter_unpack(body):
                 self._repairs.answer(peer, block, length, missing, now)
         elif kind == Kind.ALIVE and body:
             clock, busy, stalled = PULSE.unpack(body)
+            if not (isfinite(clock + busy) and 0 <= stalled <= busy):
+                raise PeerError("it reported an impossible pulse")
+            peer.busy_seconds = busy
             self.skew.take_clock(peer.name, clock, now)
             if reason := self._liveness.judge(peer, busy, stalled, self.peers, now):
                 raise PeerError(reason)
         elif kind == Kind.FLIPPED:
             clock, message, flipped_at = FLIPPED.unpack(body)
+            if not abs(clock - flipped_at) < _OLDEST_FLIP_SECONDS:
+                raise PeerError("it reported an impossible flip")
             self.skew.take_clock(peer.name, clock, now)
             self.skew.take_flip(peer.name, message, flipped_at)
         elif kind == Kind.INPUT:

@@ -1,7 +1,7 @@
 """Measures how far apart the nodes flip the same frame."""
 
 from collections import deque
-from math import inf, isfinite
+from math import inf
 
 _EPOCH_SECONDS = 2.0  # clocks drift apart by some 50 microseconds a second
 _SETTLING_FRAMES = 8
@@ -35,7 +35,7 @@ class SkewMeter:
             self._count += 1
 
     def take_flip(self, node: str, message: int, theirs: float) -> None:
-        if message in self._flips and isfinite(theirs + self._offsets[node][0]):
+        if message in self._flips:
             self._flips[message][node] = theirs
 
     def forget(self, node: str) -> None:

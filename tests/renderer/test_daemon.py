@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +17,11 @@ from typing import NamedTuple
 import pytest
 from PIL import Image
 
-from glwall.protocol.endpoint import ConnectError, Endpoint, Multicast
+from glwall.protocol.endpoint import MAX_LAYOUT_BYTES, ConnectError, Endpoint, Multicast, WrongKey
 from glwall.protocol.head import Head
+from glwall.protocol.inquiry import MAX_BALLAST_BYTES, inquire
 from glwall.protocol.keys import generate_key, save_key
+from glwall.protocol.packing import Codec, Delta, Packer
 from glwall.renderer.local import LocalNodes
 from glwall.wall.geometry import NodeLayout, Rect
 from tests.support.network import isolated
@@ -66,9 +69,9 @@ def end_within(pidfds, seconds=20):
 
 def eventually(condition):
     deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
+    while not (result := condition()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    return condition()
+    return result
 
 
 def connect(*endpoints, key=KEY, report=print, patience=10):
@@ -166,6 +169,46 @@ def test_a_crash_takes_only_the_worker(start_daemon):
     assert "lost node solo: its renderer was killed by signal 9" in reports[0]
     with connect(daemon.endpoint) as head:
         assert head.pictures() == {"solo": []}
+
+
+def test_an_inquiry_is_answered_whether_idle_or_showing(start_daemon):
+    daemon = start_daemon()
+    facts = inquire(daemon.endpoint._replace(name="anyone"), KEY, patience=30, ballast=MAX_BALLAST_BYTES)
+    assert (facts["name"], facts["state"], facts["show"], facts["pid"]) == ("solo", "idle", None, daemon.process.pid)
+    with pytest.raises(ConnectError) as refusal:
+        inquire(daemon.endpoint, generate_key(), patience=30)
+    assert isinstance(refusal.value.__cause__, WrongKey)
+    with connect(daemon.endpoint) as head, ThreadPoolExecutor() as pool:
+        assert facts["driver"] == head.capabilities.driver
+        head.send(0, Packer(Delta.OFF, Codec.OFF).pack(b"", True), show=True)
+        asking = pool.submit(eventually, lambda: inquire(daemon.endpoint, KEY, patience=30)["show"]["figures"])
+        while not asking.done():
+            head.pump(0.01)
+        assert (asking.result()["frames"], asking.result()["nodes"]["solo"]["state"]) == (1, "showing")
+
+
+def test_a_layout_may_be_long(start_daemon):
+    daemon = start_daemon()
+    with connect(daemon.endpoint._replace(layout=LAYOUT + " " * (20 << 20))) as head:
+        assert head.pictures() == {"solo": []}
+    with pytest.raises(ConnectError, match="more than 64 MiB"):
+        connect(daemon.endpoint._replace(layout=" " * (MAX_LAYOUT_BYTES + 1)))
+
+
+@pytest.mark.full
+def test_a_node_that_fails_at_every_join_is_called_less_often_and_not_reported_for_ever(start_daemon):
+    daemon, reports, joined_at = start_daemon(), [], []
+    with connect(daemon.endpoint, report=reports.append) as head:
+        head.send(0, b"\xff", show=True)
+        while len(joined_at) < 6:
+            head.pump(head.timeout())
+            if head.take_snapshot_wish():
+                joined_at.append(time.monotonic())
+                head.send(0, b"\xff", show=True, stands_alone=True)
+    assert [line.split(":")[0].split(";")[0] for line in reports] == ["lost node solo"] * 4 + [
+        "node solo keeps failing"
+    ]
+    assert joined_at[-1] - joined_at[-2] > 7
 
 
 def test_a_corrupt_payload_ends_the_show_with_its_cause(start_daemon):
