@@ -18,7 +18,7 @@ RUN_PACKAGES := libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglx-mesa0 libglx0
 DEMO_PACKAGES := mesa-utils $(if $(DISPLAY),,xauth xvfb)
 LZO_PACKAGES := liblzo2-dev
 TEST_PACKAGES := clang ethtool fonts-dejavu-core git iproute2 libclang-rt-14-dev libegl-dev libgl-dev libgles-dev \
-	libglu1-mesa libglx-dev libopengl-dev llvm mesa-utils nftables openssh-client openssh-server procps systemd \
+	libglu1-mesa libglx-dev libopengl-dev llvm mesa-utils nftables openmpi-bin openssh-client openssh-server procps systemd \
 	x11-utils x11-xserver-utils xauth xdotool xvfb
 # PyOpenGL finds GLUT only by the name that libglut-dev gives it.
 PROGRAM_PACKAGES := gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 gource libglut-dev neverball piglit python3-gi \
@@ -29,7 +29,7 @@ FULL_PACKAGES := apitrace extremetuxracer glmark2-es2-x11 mpv openarena openscen
 BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-SOURCE_FOLDERS := analysis capture cli operations protocol renderer wall
+SOURCE_FOLDERS := analysis capture cli operations particles parts protocol renderer wall
 NATIVE = $(MAKE) --no-print-directory -f native.mk -j$(shell nproc) PYTHON=$(BIN)/python
 BUILD_REQUIREMENTS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])
 
@@ -108,7 +108,7 @@ development-packages:
 
 .venv/.development: pyproject.toml | development-packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo]'
+	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo,mpi,particles]'
 	@touch $@ .venv/.product
 
 .PHONY: all demo lint test test-full fuzz coverage bench clean

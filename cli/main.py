@@ -34,9 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         report(warning)
     try:
         status: int = _module(options.command).main(options)
+        print(end="", flush=True)
     except Refusal as refusal:
         report(str(refusal))
         return refusal.status
+    except BrokenPipeError:  # as in `glwall check wall.toml | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return status

@@ -1,0 +1,1 @@
+"""A viewer for particle data that is spread over many processes."""

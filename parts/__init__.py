@@ -1,0 +1,1 @@
+"""Many processes draw one picture."""
