@@ -17,11 +17,21 @@ static void flush_work(void)
     if (!tracker->work.work.draws) return;
     emit(tracker->work);
     tracker->work = (Event){0};
-    for (int i = 0; i <= DEPTH; i++)
-        if (tracker->written[i]) emit_about(EVENT_WRITE, tracker->written[i]->what, tracker->written[i], true);
+    for (int i = 0; i <= DEPTH; i++) {
+        Surface *surface = tracker->written[i];
+        if (surface && surface->what >= SURFACE_WINDOW) tracker->drawables[i == DEPTH] = surface;
+        else if (surface) emit_about(EVENT_WRITE, surface->what, surface, true);
+    }
 }
 
-void end_pass(void) { flush_work(), tracker->pass = NULL; }
+// No draw can sample a drawable, so one event for each pass is enough.
+void end_pass(void)
+{
+    flush_work();
+    for (Surface **each = tracker->drawables; each < tracker->drawables + 2; *each++ = NULL)
+        if (*each) emit_about(EVENT_WRITE, (*each)->what, *each, false);
+    tracker->pass = NULL;
+}
 
 // Only the first sampling of what was written counts in each frame. Tells whether a GPU made the contents.
 static bool read_surface(Surface *surface, uint32_t how)

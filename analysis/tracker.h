@@ -104,6 +104,7 @@ typedef struct {
     const Framebuffer *pass;       // that the latest draw went to
     Event work;                    // its draws that are not yet among the events
     Surface *written[COLOURS + 1]; // by those
+    Surface *drawables[2];         // the colour and depth that the pass has written, if it draws on a drawable
 } Tracker;
 
 // A call's inline arguments, and the last of its arrays.

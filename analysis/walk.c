@@ -210,6 +210,7 @@ EXPORTED void glwall_end_source(Tracker *self, uint32_t number)
 {
     Source *doomed = (Source *)map_remove(&self->sources, number);
     memset(self->written, 0, sizeof self->written); // they may be its own
+    memset(self->drawables, 0, sizeof self->drawables);
     if (doomed) free_source(self, doomed);
 }
 

@@ -1,15 +1,16 @@
 """Records real programs and plays them back."""
 
 import json
+import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 from glwall.analysis.report import analyse
 from glwall.protocol.recording import Entry, Kind, Reader, Writer
+from tests.support.live_wall import children, eventually
 from tests.support.network import isolated
 from tests.support.pictures import assert_matches
 from tests.support.scenes import FRAMES, GLWALL, Scene, load_picture
@@ -40,15 +41,6 @@ def recording(studio, tmp_path_factory):
     folder = tmp_path_factory.mktemp("recording")
     studio.on_wall(SCENE, SIZE, folder / "shot.png", "--record", folder / "r", "--stats", folder / "stats.json")
     return folder / "r"
-
-
-def rewritten(path, to, change):
-    with path.open("rb") as old, to.open("wb") as new:
-        reader = Reader(old)
-        writer = Writer(new, reader.header)
-        for entry in (*change(list(reader)), Entry(Kind.END)):
-            writer.write(entry)
-    return to
 
 
 def test_a_recording_plays_to_the_native_picture(recording, studio, play, tmp_path):
@@ -114,9 +106,7 @@ def test_a_killed_launcher_loses_only_the_end(studio, spawn, play, tmp_path):
         GLWALL, "run", "--headless", "--record", tmp_path / "r", "--", *studio.command(SCENE, SIZE, 9999)
     )
     launcher = spawn(command, env=studio.desktop.environment())
-    while not (tmp_path / "r").exists() or (tmp_path / "r").stat().st_size < 20_000:
-        assert launcher.poll() is None
-        time.sleep(0.02)
+    eventually(lambda: (tmp_path / "r").exists() and (tmp_path / "r").stat().st_size > 20_000)
     launcher.send_signal(signal.SIGKILL)
     launcher.wait()
     frames, _, messages = play(tmp_path / "r", "--flat-out")
@@ -134,3 +124,25 @@ def test_awkward_programs_play_on_another_wall(name, studio, play, tmp_path):
     )
     _, picture, _ = play(tmp_path / "r", "--local", "--wall", tmp_path / "wall.toml", environment=environment)
     assert_matches(picture, load_picture(tmp_path / "live.png"), tmp_path)
+
+
+@pytest.mark.full
+def test_a_node_that_crashes_comes_back_to_the_right_picture(recording, studio, spawn, tmp_path):
+    with recording.open("rb") as old, (tmp_path / "long").open("wb") as new:
+        reader = Reader(old)
+        writer, entries = Writer(new, reader.header), list(reader)
+        last = [entry for entry in entries if entry.shown][-1]
+        for entry in entries[: entries.index(last)]:
+            writer.write(entry._replace(microseconds=0, shown=False))
+        writer.write(Entry(Kind.WARNING, text="loaded"))
+        for i in range(2000):
+            writer.write(last._replace(microseconds=100_000 * i))
+    command = isolated(GLWALL, "play", "--headless", "--screenshot", tmp_path / "shot.png", tmp_path / "long")
+    launcher = spawn(command, stderr=subprocess.PIPE, text=True)
+    assert any("loaded" in line for line in launcher.stderr)
+    (worker,) = (pid for pid in children(launcher.pid) if "player" not in Path(f"/proc/{pid}/cmdline").read_text())
+    os.kill(worker, signal.SIGKILL)
+    assert any("is back" in line for line in launcher.stderr)
+    launcher.terminate()
+    launcher.wait()
+    assert_matches(load_picture(tmp_path / "shot.png"), studio.native(SCENE, SIZE), tmp_path)
