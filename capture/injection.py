@@ -103,7 +103,7 @@ class Injector:
             around = around.query_tree().parent
         if mask == X.ButtonPressMask and not self._has_warned:
             self._has_warned = True
-            self._report("the program does not listen for core X pointer events, so it may miss clicks on the wall")
+            self._report("the program does not listen for core X pointer events, so it may not hear the wall")
         return window, self._origin
 
     def _publish(self) -> None:

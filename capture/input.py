@@ -12,7 +12,6 @@ from glwall.wall.pointing import Action, Event, PointerCue, Spot, in_window
 
 SECONDS_TO_HIDE = 5.0
 
-_SECONDS_BETWEEN_CUES = 1 / 60
 _SECONDS_TO_IDLE = 0.05  # with no frame for so long, the pointer cannot wait for the next
 _LAST_BUTTON = 31
 _MOST_HELD = 64  # by one node
@@ -25,7 +24,7 @@ class Input(Service):
         self._keys: dict[str, set[int]] = {}
         self._spot: Spot | None = None
         self._cued: Spot | None = None
-        self._pointed_at = self._cued_at = self._frame_at = -inf
+        self._pointed_at = self._frame_at = -inf
 
     def environment(self) -> dict[str, str]:
         """X carries no made-up XInput2 events, so toolkits must listen for core ones. The last is for the shim."""
@@ -46,7 +45,7 @@ class Input(Service):
     def on_chunk(self, chunk: Chunk) -> None:
         if chunk.show:
             self._frame_at = chunk.time
-            self._cue(chunk.time, frame_follows=True)
+            self._cue(frame_follows=True)
 
     def on_tick(self, now: float) -> None:
         for action, held in (Action.RELEASE, self._buttons), (Action.KEY_UP, self._keys):
@@ -58,27 +57,28 @@ class Input(Service):
         self._cue_if_idle(now)
 
     def _cue_if_idle(self, now: float) -> None:
-        if now - self._frame_at > _SECONDS_TO_IDLE and now - self._cued_at > _SECONDS_BETWEEN_CUES:
-            self._cue(now, frame_follows=False)
+        if now - self._frame_at > _SECONDS_TO_IDLE:
+            self._cue(frame_follows=False)
 
-    def _cue(self, now: float, frame_follows: bool) -> None:
+    def _cue(self, frame_follows: bool) -> None:
         if self._spot != self._cued:
-            self._cued, self._cued_at = self._spot, now
+            self._cued = self._spot
             self._showing.head.cue("pointer", PointerCue(self._spot, frame_follows).pack())
 
     def _deliver(self, node: str, event: Event, pixel: tuple[int, int] | None) -> None:
         window = self._showing.window
         if not window.id or (display := window.display()) is None:
             return
-        if self._injector is None or self._injector.display is not display:
-            self._injector = Injector(display, self._showing.report)
-        injector, (action, code, _) = self._injector, event
+        action, code, _ = event
         is_key = action in (Action.KEY_DOWN, Action.KEY_UP)
         everyones = self._keys if is_key else self._buttons
         held = everyones.setdefault(node, set())
         is_inside = pixel is not None and all(0 <= at < side for at, side in zip(pixel, window.size, strict=True))
         is_click = action is Action.PRESS and is_inside and 0 < code <= _LAST_BUTTON
         with suppress(error.XError, error.ConnectionClosedError):  # the window may go at any time
+            if self._injector is None or self._injector.display is not display:
+                self._injector = Injector(display, self._showing.report)
+            injector = self._injector
             injector.aim(window.id)
             if pixel and (is_inside or held):  # as with X's own pointer, a drag goes on beyond the window
                 injector.move(*pixel)

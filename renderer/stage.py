@@ -64,7 +64,7 @@ class Stage:
         self._follow_pose()
         if self._outputs is not None:
             self._outputs.close()
-        self._outputs = self._windows and Outputs(layout, self._windows, self._notice)
+        self._outputs = Outputs(layout, self._windows, self._notice) if self._windows else None
 
     def idle(self, node: str, address: str) -> None:
         """After `begin`: until the first frame, `present` shows who the screens are."""

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from glwall.wall.outputs import WARP_VERTEX, Output, Stereo, Warp
 
 Pair = tuple[float, float]
+_Triangle = list[tuple[float, ...]]
 
 _ON_EDGE = 1e-6
+_BINS = 16  # along each side of the monitor
 
 
 class Affine(NamedTuple):
@@ -57,9 +59,8 @@ class Locator:
         self._from_window = [to_window(output, eye, upright).inverse() for eye in (0, 1)]
         self._turn = TURNS[output.rotation]
         self._warp = output.warp
-        self._bins: dict[tuple[int, int], list[tuple[Affine, Affine]]] = {}
+        self._bins: dict[tuple[int, int], list[_Triangle]] = {}
         if output.warp:
-            self._side = max(output.warp[:2])
             self._sort_triangles(output.warp)
 
     def locate(self, x: float, y: float) -> Pair | None:
@@ -67,29 +68,29 @@ class Locator:
         x, y = min((back(x, y) for back in self._from_window), key=lambda p: abs(p[0] - 0.5) + abs(p[1] - 0.5))
         if self._warp is None:
             return self._turn(x, y)
-        for to_weights, to_picture in reversed(self._bins.get((self._bin(x), self._bin(y)), ())):
-            s, t = to_weights(x, y)
-            if min(s, t, 1 - s - t) >= -_ON_EDGE and all(0 <= part <= 1 for part in to_picture(s, t)):
-                return self._turn(*to_picture(s, t))
-        return None
-
-    def _bin(self, value: float) -> int:
-        return int(min(max(value, 0), 1) * self._side)
-
-    def _sort_triangles(self, warp: Warp) -> None:
-        for (x0, y0, u0, v0), (x1, y1, u1, v1), (x2, y2, u2, v2) in _triangles(warp):
+        for triangle in reversed(self._bins.get((_bin(x), _bin(y)), ())):
+            (x0, y0, u0, v0), (x1, y1, u1, v1), (x2, y2, u2, v2) = triangle
             if (x1 - x0) * (y2 - y0) == (x2 - x0) * (y1 - y0):
                 continue
-            maps = (
-                Affine(x1 - x0, x2 - x0, x0, y1 - y0, y2 - y0, y0).inverse(),
-                Affine(u1 - u0, u2 - u0, u0, v1 - v0, v2 - v0, v0),
-            )
-            for column in range(self._bin(min(x0, x1, x2)), self._bin(max(x0, x1, x2)) + 1):
-                for row in range(self._bin(min(y0, y1, y2)), self._bin(max(y0, y1, y2)) + 1):
-                    self._bins.setdefault((column, row), []).append(maps)
+            s, t = Affine(x1 - x0, x2 - x0, x0, y1 - y0, y2 - y0, y0).inverse()(x, y)
+            u, v = Affine(u1 - u0, u2 - u0, u0, v1 - v0, v2 - v0, v0)(s, t)
+            if min(s, t, 1 - s - t) >= -_ON_EDGE and 0 <= u <= 1 and 0 <= v <= 1:
+                return self._turn(u, v)
+        return None
+
+    def _sort_triangles(self, warp: Warp) -> None:
+        for triangle in _triangles(warp):
+            xs, ys, _, _ = zip(*triangle, strict=True)
+            for column in range(_bin(min(xs)), _bin(max(xs)) + 1):
+                for row in range(_bin(min(ys)), _bin(max(ys)) + 1):
+                    self._bins.setdefault((column, row), []).append(triangle)
 
 
-def _triangles(warp: Warp) -> Iterator[list[tuple[float, ...]]]:
+def _bin(value: float) -> int:
+    return int(min(max(value, 0), 1) * _BINS)
+
+
+def _triangles(warp: Warp) -> Iterator[_Triangle]:
     """As renderer/output.c cuts them."""
     grid, across = list(WARP_VERTEX.iter_unpack(warp.vertices)), warp.columns
     finite = [math.isfinite(sum(vertex)) for vertex in grid]

@@ -69,3 +69,10 @@ def test_missing_monitor_or_display_is_explained(monkeypatch):
     monkeypatch.delenv("DISPLAY")
     with pytest.raises(WindowError, match=r"DISPLAY is not set.*--headless"):
         Windows("node", COLUMN, False)
+
+
+def test_windows_move_for_new_bezels_but_not_for_another_number_of_screens():
+    with closing(Windows("node", COLUMN, False)) as windows:
+        assert windows.adopt(NodeLayout((660, 500), (COLUMN.screens[0], Rect(340, 260, 320, 240))))
+        assert not windows.adopt(NodeLayout((660, 490), COLUMN.screens[:1]))
+        assert on_screen(windows) == [Rect(0, 0, 320, 240), Rect(0, 260, 320, 240)]

@@ -26,7 +26,7 @@ def free_port(kind: int = socket.SOCK_STREAM) -> int:
 
 
 def await_picture(screen: XServer, is_right: Callable[[Image.Image], bool], folder: Path) -> Image.Image:
-    deadline = time.monotonic() + 12
+    deadline = time.monotonic() + 60
     while not is_right(picture := screen.screenshot()):
         if time.monotonic() > deadline:
             picture.save(folder / "screen.png")

@@ -1,7 +1,8 @@
 import pytest
 
 from glwall.wall.geometry import NodeLayout, Rect
-from glwall.wall.placement import Monitor, PlacementError, place_on_desktop, place_on_monitors
+from glwall.wall.outputs import Output
+from glwall.wall.placement import Monitor, PlacementError, is_upright, place_on_desktop, place_on_monitors
 
 COLUMN = (Rect(340, 0, 320, 240), Rect(340, 250, 320, 240))
 LEFT, RIGHT = Monitor("DP-1", Rect(0, 0, 1920, 1080)), Monitor("HDMI-1", Rect(1920, 0, 1280, 1024))
@@ -46,3 +47,23 @@ def test_local_wall_is_a_centred_miniature():
     arrangement = column().arrange((300, 300))
     assert place_on_desktop(arrangement, Rect(0, 0, 860, 590)) == [Rect(440, 50, 320, 240), Rect(440, 300, 320, 240)]
     assert place_on_desktop(arrangement, Rect(0, 0, 330, 445)) == [Rect(170, 100, 160, 120), Rect(170, 225, 160, 120)]
+
+
+PORTRAITS = NodeLayout(
+    (220, 200), (Rect(120, 0, 100, 200), Rect(0, 0, 100, 200)), outputs=(Output("", (200, 100), rotation=90),) * 2
+)
+
+
+@pytest.mark.parametrize(
+    ("monitors", "places", "upright"),
+    [
+        ([Monitor("both", Rect(0, 0, 400, 100))], [Rect(200, 0, 200, 100), Rect(0, 0, 200, 100)], False),
+        ([Monitor("both", Rect(0, 0, 220, 200), True)], list(PORTRAITS.screens), True),
+        ([Monitor("a", Rect(0, 0, 200, 100)), Monitor("b", Rect(200, 0, 200, 100))], None, False),
+        ([Monitor("a", Rect(0, 0, 100, 200)), Monitor("b", Rect(100, 0, 100, 200))], None, True),
+    ],
+)
+def test_a_turned_screen_is_turned_once(monitors, places, upright):
+    placed = place_on_monitors(PORTRAITS, monitors)
+    assert placed == (places or [monitor.area for monitor in monitors])
+    assert [is_upright(PORTRAITS, index, place, monitors) for index, place in enumerate(placed)] == [upright] * 2
