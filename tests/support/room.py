@@ -68,6 +68,7 @@ class Room:
         self.daemon = stack.enter_context(running(command, env=self.node.environment(**self._switches, **variables)))
 
     def run(self, command: Sequence[str | Path], *options: str | Path) -> subprocess.Popen[str]:
+        self.shows(lambda picture: picture.getbbox() is not None)  # the idle screen: the daemon is up
         errors = self._stack.enter_context((self._folder / "errors").open("w"))
         self.program = self._stack.enter_context(
             running(
