@@ -19,7 +19,7 @@ def seeds() -> Iterator[bytes]:
     Image.new("L", (2, 2)).save(mask, "PNG")
     facet = Facet(((-1, -1, -1), (1, -1, -1), (-1, 1, -1)), (320, 240), screens[0], True)
     output = Output("a", (320, 240), warp=Warp(2, 2, bytes(4 * WARP_VERTEX.size)), blend=mask.getvalue(), facet=facet)
-    layout = NodeLayout((650, 240), screens[:1], outputs=(output,), profile=Profile(60, "projection"))
+    layout = NodeLayout((650, 240), screens[:1], outputs=(output,), profile=Profile(60, "projection"), front=facet)
     yield part(0, layout.to_json().encode())
 
 
