@@ -234,7 +234,7 @@ def test_a_joiner_with_a_lesser_driver_is_turned_away_once(live_wall, studio):
     wall.kill_daemon(2)
     wall.start_daemon(2, MESA_EXTENSION_OVERRIDE="-GL_ARB_texture_float")
     eventually(lambda: wall.inquire(2).get("shows", 0) >= 3)
-    assert ["GL_ARB_texture_float" in line for line in show.said] == [False, True]
+    assert ["its driver lacks" in line for line in show.said] == [False, True]
 
 
 def save(wall, grid):
