@@ -1,6 +1,6 @@
 // glArrayElement. Pointers cannot change between glBegin and glEnd, so values from the program's memory are sent one
 // by one, as if it had passed them to glColor, glVertex and the like.
-#include "capture/shim.h"
+#include "capture/kept.h"
 
 #define LOAD(Type) \
     ({ \
@@ -35,7 +35,7 @@ static double component(ArrayFormat format, const char *at, int i)
     return format.reading == READ_NORMALISED ? MAX(value / most, -1) : value;
 }
 
-static void record_element(const ClientArray *array, GLint index)
+void record_element(const ClientArray *array, GLint index)
 {
     const char *at = array->pointer + (int64_t)index * array->stride;
     GLdouble value[4] = {0, 0, 0, 1};
@@ -46,7 +46,7 @@ static void record_element(const ClientArray *array, GLint index)
 }
 
 // Arrays in buffers are left to the renderers' own glArrayElement, which must then not see the others.
-static void switch_slots(uint64_t slots, bool on)
+void switch_slots(uint64_t slots, bool on)
 {
     EACH_SLOT(slot, slots) {
         if (slot >= SLOT_GENERIC) {
@@ -90,6 +90,7 @@ void capture_glArrayElement(GLint index)
     if (!slots || arrays_are_mixed(client)) {
         uint64_t visible = slots & ~thread.context->hidden_slots; // outside glBegin and glEnd
         switch_slots(visible, false);
+        if (UNLIKELY(thread.context->listing)) keep_listed_element(index);
         record_glArrayElement(index);
         switch_slots(visible, true);
     }

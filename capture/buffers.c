@@ -2,7 +2,7 @@
 // contents go to the renderers only once the program uses them for something else.
 #include "capture/shim.h"
 
-enum { BLOCK_BYTES = 64 << 10 };
+enum { BLOCK_BYTES = 64 << 10, READ_BYTES = 4 << 20 };
 
 // By the low bits of the name: may have been used for drawing. A false yes costs only time.
 static bool used[UINT16_MAX + 1];
@@ -41,17 +41,30 @@ void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t 
                                own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER));
 }
 
-static void send_contents(GLuint buffer)
+bool send_buffer_contents(GLuint buffer)
 {
-    GLint bytes = 0;
-    GLuint bound = get_integer(GL_PIXEL_PACK_BUFFER_BINDING);
-    if (!gl.IsBuffer(buffer)) return;
-    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
-    gl.GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_SIZE, &bytes);
-    char *copy = buffer_holds(GL_PIXEL_PACK_BUFFER, 0, bytes) ? buffer_reuse(&thread.context->pixels, bytes) : NULL;
-    if (copy && read_buffer(CLIENT->api, GL_PIXEL_PACK_BUFFER, 0, bytes, copy))
-        send_buffer_bytes(buffer, 0, copy, bytes);
-    gl.BindBuffer(GL_PIXEL_PACK_BUFFER, bound);
+    if (!gl.IsBuffer(buffer)) return true;
+    GLuint bound = get_integer(GL_ARRAY_BUFFER_BINDING);
+    gl.BindBuffer(GL_ARRAY_BUFFER, buffer);
+    int64_t bytes = buffer_size(GL_ARRAY_BUFFER);
+    bool readable = buffer_holds(GL_ARRAY_BUFFER, 0, 0);
+    for (int64_t at = 0; readable && at < bytes; at += READ_BYTES) {
+        int64_t some = MIN(bytes - at, READ_BYTES);
+        char *copy = buffer_reuse(&thread.context->pixels, some);
+        if (copy && read_buffer(CLIENT->api, GL_ARRAY_BUFFER, at, some, copy))
+            send_buffer_bytes(buffer, at, copy, some);
+    }
+    gl.BindBuffer(GL_ARRAY_BUFFER, bound);
+    return readable;
+}
+
+int64_t buffer_size(GLenum target)
+{
+    GLint narrow = 0;
+    GLint64 wide = 0;
+    if (CLIENT->version >= (CLIENT->api == API_ES ? 30 : 32)) gl.GetBufferParameteri64v(target, GL_BUFFER_SIZE, &wide);
+    else gl.GetBufferParameteriv(target, GL_BUFFER_SIZE, &narrow);
+    return wide + (uint32_t)narrow;
 }
 
 void buffers_used(GLsizei count, const GLuint *buffers)
@@ -61,7 +74,7 @@ void buffers_used(GLsizei count, const GLuint *buffers)
         used[(uint16_t)buffers[i]] = true;
         if (!group->stale.count) continue;
         stream_lock();
-        if (map_remove(&group->stale, buffers[i])) send_contents(buffers[i]);
+        if (map_remove(&group->stale, buffers[i])) send_buffer_contents(buffers[i]);
         stream_unlock();
     }
 }
@@ -78,7 +91,7 @@ void buffer_written_by_shadow(GLuint buffer)
 {
     if (!buffer) return;
     stream_lock();
-    if (used[(uint16_t)buffer]) send_contents(buffer);
+    if (used[(uint16_t)buffer]) send_buffer_contents(buffer);
     else map_set(&thread.context->group->stale, buffer, true);
     stream_unlock();
 }

@@ -37,9 +37,19 @@ void cache_open(void)
     table = memory;
 }
 
+void cache_forget(void)
+{
+    if (table) memset(table, 0, BUCKETS * sizeof *table);
+    head = 0;
+}
+
 void cache_end_call(void) { kept_in_call = foreseen_count = foreseen_used = 0; }
 
-static bool is_cacheable(Array array) { return table && array.bytes >= CACHE_SMALLEST && array.bytes <= CACHE_LARGEST; }
+// Direct records overtake staged ones, so they stay out of the cache, whose order both ends must agree on.
+static bool is_cacheable(Array array)
+{
+    return table && !thread.is_direct && array.bytes >= CACHE_SMALLEST && array.bytes <= CACHE_LARGEST;
+}
 
 // A bucket is rarely in the processor's cache. Hashing all of a call's arrays first lets the waits overlap.
 void cache_foresee(Array array)

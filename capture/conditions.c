@@ -18,6 +18,7 @@ void capture_glBeginConditionalRender(GLuint id, GLenum mode)
         if (buffer) gl.BindBuffer(GL_QUERY_BUFFER, 0);
         gl.GetQueryObjectuiv(id, GL_QUERY_RESULT, &result);
         if (buffer) gl.BindBuffer(GL_QUERY_BUFFER, buffer);
+        thread.context->in_condition = true;
         record_wallBeginCondition((result != 0) != (mode >= GL_QUERY_WAIT_INVERTED));
     }
     gl.BeginConditionalRender(id, mode);

@@ -1,8 +1,9 @@
 // The program's contexts, whichever window system made them.
-#include "capture/shim.h"
+#include "capture/kept.h"
 
 #include <pthread.h>
 
+Context *all_contexts;
 static Map contexts; // by the window system's handle
 static GLuint last_id;
 
@@ -13,6 +14,7 @@ static void after_fork(void)
     link_after_fork();
     surfaces_after_fork();
     contexts = (Map){0};
+    all_contexts = NULL;
 }
 
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
@@ -20,15 +22,20 @@ __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL
 static void release(Context *context)
 {
     Group *group = context->group;
+    Context **place = &all_contexts;
+    while (*place != context) place = &(*place)->next;
+    *place = context->next;
     begin_direct();
     if (context->started) record_wallDestroy(DESTROY_CONTEXT, context->id);
     if (!--group->contexts) {
         record_wallDestroy(DESTROY_GROUP, group->id);
         forget_mappings(group);
+        forget_kept_group(group);
         free(group);
     }
     end_direct();
     stream_forget(context);
+    forget_kept_context(context);
     answers_free(context);
     Buffer *buffers[] = {&context->gathered, &context->indices, &context->ranges, &context->pixels};
     for (size_t i = 0; i < COUNT(buffers); i++) buffer_free(buffers[i]);
@@ -54,6 +61,7 @@ void context_created(void *handle, void *shared)
     if (group && (context = calloc(1, sizeof *context))) {
         context->id = ++last_id;
         context->group = group;
+        context->next = all_contexts, all_contexts = context;
         if (!group->contexts++) group->id = context->id;
         map_set(&contexts, (uintptr_t)handle, (uintptr_t)context);
     }

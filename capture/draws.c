@@ -1,6 +1,6 @@
 // Every draw from arrays becomes a wallDraw or wallMultiDraw, which brings along what it reads from the program's
 // memory: the indices, and each enabled array from its lowest vertex to its highest, without the gaps of its stride.
-#include "capture/shim.h"
+#include "capture/kept.h"
 
 static const uint8_t fixed_kinds[SLOT_TEXCOORD] = {KIND_POSITION,  KIND_NORMAL,    KIND_COLOUR,   KIND_COLOUR,
                                                    KIND_ATTRIBUTE, KIND_ATTRIBUTE, KIND_ATTRIBUTE};
@@ -66,9 +66,8 @@ static Array client_indices(GLenum type, DrawRange *ranges, size_t count)
     return indices;
 }
 
-static void record_draw(Draw draw, DrawRange *ranges, size_t count)
+void record_draw_from(const Client *client, Draw draw, DrawRange *ranges, size_t count)
 {
-    Client *client = CLIENT;
     GLenum type = draw.index_type;
     if (draw.instances <= 0 ||
         (type && type != GL_UNSIGNED_BYTE && type != GL_UNSIGNED_SHORT && type != GL_UNSIGNED_INT))
@@ -114,6 +113,12 @@ static void record_draw(Draw draw, DrawRange *ranges, size_t count)
     if (count == 1) record_wallDraw(&draw, ranges, indices, format_array);
     else record_wallMultiDraw(&draw, own_array(ranges, count * sizeof *ranges, KIND_PLAIN), indices, format_array);
     stream_unlock();
+}
+
+static void record_draw(Draw draw, DrawRange *ranges, size_t count)
+{
+    if (UNLIKELY(thread.context->listing)) keep_listed_draw(draw, ranges, count);
+    record_draw_from(CLIENT, draw, ranges, count);
 }
 
 static void draw_arrays(GLenum mode, GLint first, GLsizei count, GLsizei instances, GLuint base_instance)

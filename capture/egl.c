@@ -8,6 +8,12 @@ typedef int32_t EGLint;
 
 EGLBoolean eglQuerySurface(EGLDisplay display, EGLSurface surface, EGLint name, EGLint *value);
 unsigned eglQueryAPI(void);
+EGLBoolean eglBindAPI(unsigned api);
+EGLDisplay eglGetCurrentDisplay(void);
+EGLContext eglGetCurrentContext(void);
+EGLSurface eglGetCurrentSurface(EGLint which);
+EGLBoolean eglQueryContext(EGLDisplay display, EGLContext context, EGLint name, EGLint *value);
+EGLBoolean eglChooseConfig(EGLDisplay display, const EGLint *wanted, EGLConfig *configs, EGLint room, EGLint *count);
 
 static void measure_offscreen(Surface *surface)
 {
@@ -95,7 +101,27 @@ EXPORT EGLBoolean eglMakeCurrent(EGLDisplay display, EGLSurface draw, EGLSurface
     context_leaving();
     if (!REAL(eglMakeCurrent)(display, draw, read, context)) return false;
     context_entered(context, surface_of(display, draw), surface_of(display, read));
+    if (thread.context) thread.context->is_egl = true;
+    snapshot_if_asked();
     return true;
+}
+
+bool egl_on_desktop(void (*task)(void))
+{
+    unsigned api = REAL(eglQueryAPI)();
+    EGLDisplay display = REAL(eglGetCurrentDisplay)();
+    EGLContext own = REAL(eglGetCurrentContext)();
+    EGLSurface draw = REAL(eglGetCurrentSurface)(EGL_DRAW), read = REAL(eglGetCurrentSurface)(EGL_READ);
+    EGLint wanted[] = {EGL_CONFIG_ID, 0, EGL_NONE}, count;
+    EGLConfig config = NULL;
+    REAL(eglQueryContext)(display, own, EGL_CONFIG_ID, &wanted[1]);
+    if (wanted[1]) REAL(eglChooseConfig)(display, wanted, &config, 1, &count);
+    EGLContext helper = REAL(eglBindAPI)(EGL_OPENGL_API) ? REAL(eglCreateContext)(display, config, own, NULL) : NULL;
+    bool entered = helper && REAL(eglMakeCurrent)(display, draw, read, helper);
+    if (entered) task();
+    REAL(eglBindAPI)(api);
+    if (helper) REAL(eglMakeCurrent)(display, draw, read, own), REAL(eglDestroyContext)(display, helper);
+    return entered;
 }
 
 EXPORT EGLBoolean eglReleaseThread(void)

@@ -44,6 +44,7 @@ void flushed(void)
 {
     Context *context = thread.context;
     Surface *surface = context->draw;
+    snapshot_if_asked();
     bool on_front = surface && surface->format.is_window && (context->draws_front || !surface->format.double_buffered);
     if (!on_front || thread.calls == thread.calls_presented) return publish();
     present(surface, false);
@@ -53,6 +54,7 @@ void flushed(void)
 
 void before_swap(Surface *surface)
 {
+    snapshot_if_asked(); // the back buffer holds the frame only until the swap
     if (surface && surface->format.is_window && surface->format.double_buffered) present(surface, true);
     else if (thread.context) flushed();
 }

@@ -7,6 +7,12 @@
 typedef void *GLXContext, *GLXFBConfig;
 
 void glXQueryDrawable(Display *display, XID drawable, int name, unsigned *value);
+Display *glXGetCurrentDisplay(void);
+GLXContext glXGetCurrentContext(void);
+XID glXGetCurrentDrawable(void), glXGetCurrentReadDrawable(void);
+int glXQueryContext(Display *display, GLXContext context, int name, int *value);
+GLXFBConfig *glXChooseFBConfig(Display *display, int screen, const int *wanted, int *count);
+EXPORT Bool glXMakeContextCurrent(Display *display, XID draw, XID read, GLXContext context);
 EXPORT void glXDestroyContext(Display *display, GLXContext context);
 EXPORT void glXUseXFont(Font font, int first, int count, int base);
 
@@ -96,7 +102,31 @@ static Bool make_current(Display *display, XID draw, XID read, GLXContext contex
     Surface *drawn = surface_of(display, draw), *source = surface_of(display, read);
     if (!real(display, draw, read, context)) return False;
     context_entered(context, drawn, source);
+    snapshot_if_asked();
     return True;
+}
+
+static int ignore_error(Display *display, XErrorEvent *error) { return (void)display, (void)error, 0; }
+
+bool glx_on_desktop(void (*task)(void))
+{
+    Display *display = REAL(glXGetCurrentDisplay)();
+    GLXContext own = REAL(glXGetCurrentContext)();
+    XID draw = REAL(glXGetCurrentDrawable)(), read = REAL(glXGetCurrentReadDrawable)();
+    int wanted[] = {GLX_FBCONFIG_ID, 0, None}, screen = 0, count = 0;
+    REAL(glXQueryContext)(display, own, GLX_FBCONFIG_ID, &wanted[1]);
+    REAL(glXQueryContext)(display, own, GLX_SCREEN, &screen);
+    GLXFBConfig *configs = REAL(glXChooseFBConfig)(display, screen, wanted, &count);
+    XLIB(XSync)(display, False); // the program's own errors go to its own handler
+    XErrorHandler handler = XLIB(XSetErrorHandler)(ignore_error);
+    GLXContext helper = count ? REAL(glXCreateNewContext)(display, configs[0], GLX_RGBA_TYPE, own, True) : NULL;
+    bool entered = helper && REAL(glXMakeContextCurrent)(display, draw, read, helper);
+    if (entered) task();
+    if (helper) REAL(glXMakeContextCurrent)(display, draw, read, own), REAL(glXDestroyContext)(display, helper);
+    XLIB(XSync)(display, False);
+    XLIB(XSetErrorHandler)(handler);
+    if (configs) XLIB(XFree)(configs);
+    return entered;
 }
 
 EXPORT Bool glXMakeContextCurrent(Display *display, XID draw, XID read, GLXContext context)

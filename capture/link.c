@@ -10,11 +10,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+enum { RING_BYTES = RING_SLOTS * MAX_CHUNK_BYTES };
+
 static struct {
     bool tried;
     int socket; // -1 once the launcher has gone: records are then written and never sent
     char *ring;
-    unsigned slot, slots_taken;
+    unsigned slot, slots_taken, requests_served;
     Notice filling;
     Map unsupported; // text: one more than the uses not yet reported
     bool unreported;
@@ -62,7 +64,7 @@ bool link_open(void)
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
     launcher.socket = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     int ring = TEMP_FAILURE_RETRY(connect(launcher.socket, &address, sizeof address)) ? -1 : receive_settings();
-    char *memory = mmap(NULL, RING_SLOTS * MAX_CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, ring, 0);
+    char *memory = mmap(NULL, RING_BYTES + REQUEST_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, ring, 0);
     if (ring >= 0) close(ring);
     if (memory == MAP_FAILED) {
         fprintf(stderr, "glwall: %s cannot reach the launcher at %s, so it is not on the wall\n",
@@ -78,7 +80,7 @@ bool link_open(void)
 void link_after_fork(void)
 {
     hang_up();
-    if (launcher.ring) munmap(launcher.ring, RING_SLOTS * MAX_CHUNK_BYTES);
+    if (launcher.ring) munmap(launcher.ring, RING_BYTES + REQUEST_PAGE_BYTES);
     launcher = (__typeof__(launcher)){.socket = -1};
 }
 
@@ -155,6 +157,17 @@ void warn(const char *text)
 void link_end_chunk(void)
 {
     if (launcher.filling.bytes) send_slot(NOTICE_CHUNK, "");
+}
+
+static uint32_t requests(void) { return __atomic_load_n((uint32_t *)(launcher.ring + RING_BYTES), __ATOMIC_RELAXED); }
+
+bool link_wants_restart(void) { return launcher.socket >= 0 && requests() != launcher.requests_served; }
+
+void link_restart(void)
+{
+    launcher.requests_served = requests();
+    link_end_chunk();
+    send_notice((Notice){.kind = NOTICE_RESTART}, "");
 }
 
 void link_end_frame(const Surface *surface)

@@ -92,6 +92,7 @@ void forget_mappings(Group *group)
     MAP_EACH(entry, &group->mappings) free(((Mapping *)entry->value)->mirror), free((void *)entry->value);
     map_free(&group->mappings);
     map_free(&group->stale);
+    map_free(&group->unsent_buffers);
 }
 
 static void *begin_mapping(GLuint buffer, void *data, int64_t offset, int64_t bytes, GLbitfield access)
@@ -174,14 +175,26 @@ void capture_glFlushMappedNamedBufferRange(GLuint buffer, GLintptr offset, GLsiz
     gl.FlushMappedNamedBufferRange(buffer, offset, length);
 }
 
+// A snapshot cannot read a mapped buffer, but neither can GL use one, so its contents may follow now.
+static GLboolean unmapped(GLuint buffer, GLboolean result)
+{
+    Map *unsent = &thread.context->group->unsent_buffers;
+    if (!unsent->count) return result;
+    stream_lock();
+    if (map_remove(unsent, buffer)) send_buffer_contents(buffer);
+    stream_unlock();
+    return result;
+}
+
 GLboolean capture_glUnmapBuffer(GLenum target)
 {
-    end_mapping(bound_buffer(target), true);
-    return gl.UnmapBuffer(target);
+    GLuint buffer = bound_buffer(target);
+    end_mapping(buffer, true);
+    return unmapped(buffer, gl.UnmapBuffer(target));
 }
 
 GLboolean capture_glUnmapNamedBuffer(GLuint buffer)
 {
     end_mapping(buffer, true);
-    return gl.UnmapNamedBuffer(buffer);
+    return unmapped(buffer, gl.UnmapNamedBuffer(buffer));
 }

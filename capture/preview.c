@@ -26,6 +26,8 @@ void preview_needed(const char *reason)
     thread.skips_draws = false;
 }
 
+bool preview_is_off(void) { return thread.context->hides_preview && !resumed && frames >= FRAMES_DRAWN; }
+
 void preview_update(void)
 {
     Context *context = thread.context;

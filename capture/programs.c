@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { LONGEST_NAME = 1024, SUBSCRIPT_ROOM = 16, TEMPORARY_SHADER = -1 };
+enum { TEMPORARY_SHADER = -1 };
 
 GLuint capture_glCreateProgram(void)
 {
@@ -72,14 +72,14 @@ static void add_resource(GLenum interface, GLint value, const char *name)
     buffer_append(table, "\0\0\0", -resource.name_bytes % 4);
 }
 
-static GLint program_value(GLuint program, GLenum name)
+GLint program_value(GLuint program, GLenum name)
 {
     GLint value = 0;
     gl.GetProgramiv(program, name, &value);
     return value;
 }
 
-static char *without_subscript(char *name)
+char *without_subscript(char *name)
 {
     size_t length = strlen(name);
     if (length > 3 && !strcmp(name + length - 3, "[0]")) name[length -= 3] = 0;

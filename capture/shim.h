@@ -5,6 +5,7 @@
 #include "glapi/client_arrays.h"
 #include "glapi/driver.h"
 #include "glapi/sizes.h"
+#include "glapi/spaces.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,9 @@ typedef struct {
     Map mappings; // by buffer name
     Map stale;    // buffers that only the shadow has written
     size_t watched_mappings, readable_mappings;
+    Map names[NAMES_FRAMEBUFFER], views, lists, doomed_programs; // see kept.h
+    Map unsent_buffers;                                          // were mapped during a snapshot
+    bool is_awaited;                                             // by the nodes that joined at the last restart
 } Group;
 
 typedef struct Surface {
@@ -32,9 +36,10 @@ typedef struct Surface {
     void (*measure)(struct Surface *); // asks the window system for the size, where X does not know it
     uint32_t viewports[VIEWPORTS_REMEMBERED];
     char title[256];
+    unsigned restart; // the last for which joiners have its pixels
 } Surface;
 
-typedef struct {
+typedef struct Context {
     Client client;
     GLuint id;
     Group *group;
@@ -49,6 +54,14 @@ typedef struct {
     uint64_t list_start;
     uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
     struct Answers *answers;
+    Map names[NAMES_COUNT]; // of the objects that it does not share
+    struct KeptList *listing;
+    struct Context *next;
+    bool is_awaited, ran_unseen; // joiners lack its state; they have skipped calls that may have changed shared objects
+    bool clears, accumulates, in_condition, is_egl;
+    GLint unsent_levels[2]; // of the attribute stack and the client's
+    GLenum errors[8];       // the program's, taken from the driver by a snapshot
+    int error_count;
     Buffer gathered, indices, ranges, pixels;
     uint32_t *sent, *ordered; // in `staging`: the ends of what is in the ring, and of the last call that took the lock
     uint32_t staging[STAGING_WORDS];
@@ -59,7 +72,7 @@ typedef struct {
     uint64_t calls, calls_counted, calls_presented;
     Context *context;
     int lock_depth;
-    bool skips_draws;
+    bool skips_draws, is_direct;
 } Thread;
 
 extern __thread Thread thread __attribute__((tls_model("initial-exec")));
@@ -78,6 +91,9 @@ void publish(void);
 void publish_unscanned(void);
 void begin_direct(void); // with the lock held: records go straight to the ring, ahead of those that are staged
 void end_direct(void);
+void begin_keeping(Buffer *records);        // the same, but they are appended to `records`; end_direct ends it
+void put_kept(const Buffer *records);       // while direct
+void stream_switch(const Context *context); // while direct
 
 static ALWAYS_INLINE uint32_t *begin_record(uint32_t opcode, uint32_t words)
 {
@@ -101,11 +117,12 @@ static inline Array own_array(const void *data, size_t bytes, int kind) { return
 // cache.c
 typedef enum { CACHE_HIT, CACHE_RENEW, CACHE_KEEP, CACHE_PASS } CacheVerdict;
 void cache_open(void);
+void cache_forget(void);
 void cache_end_call(void);
 void cache_foresee(Array array); // in the order in which they will be put
 CacheVerdict cache_find(Array array, uint32_t *position);
 
-// link.c: all but the last three need the lock.
+// link.c: all but the last four need the lock.
 bool link_open(void);
 void link_after_fork(void);
 void *link_reserve(size_t bytes);
@@ -113,6 +130,8 @@ void link_count(uint64_t calls, uint64_t bytes_saved);
 void link_end_chunk(void);
 void link_end_frame(const Surface *surface);
 void link_window_gone(const Surface *surface);
+void link_restart(void);
+bool link_wants_restart(void);
 const char *setting(const char *name);
 void warn(const char *text);
 void unsupported(const char *what); // `what` must outlive the process's use of GL
@@ -146,6 +165,7 @@ void context_entered(void *handle, Surface *draw, Surface *read);
 bool wall_offers(Api api, int version);
 void follow_surface(void);
 void srgb_enabled(void);
+extern Context *all_contexts; // includes those that are destroyed but still current
 
 // Profiles began with 3.2, and 3.1 has only what is core.
 static inline Api desktop_api(int version, bool core)
@@ -158,6 +178,17 @@ void before_swap(Surface *surface);
 void after_swap(Surface *surface);
 void flushed(void);
 void draw_buffers_chosen(GLsizei count, const GLenum *buffers);
+
+// snapshot.c
+extern unsigned restarts;
+void snapshot_if_asked(void);
+void snapshot_if_popped(void);
+void before_clear(void);
+
+// glx.c and egl.c: run `task` in a desktop context that shares the current one's objects and drawables, if one can be
+// made.
+bool glx_on_desktop(void (*task)(void));
+bool egl_on_desktop(void (*task)(void));
 
 // surfaces.c
 void surfaces_connect(const char *display_name);
@@ -186,11 +217,36 @@ Array program_image(const void *pixels, int sides, GLsizei width, GLsizei height
 Array program_compressed_image(const void *data, int sides, GLsizei width, GLsizei height, GLsizei depth,
                                GLsizei bytes);
 
+// plain_pixels.c: between these, pixels pass to and from memory in tight rows, whatever state the program has set.
+typedef struct {
+    GLint stores[18];
+    GLfloat transfers[14];
+    GLuint pack_buffer, unpack_buffer;
+} PixelState;
+PixelState begin_plain_pixels(void);
+void end_plain_pixels(const PixelState *saved);
+void send_pixel_transfer(void);
+
 // window_reads.c
+typedef struct {
+    GLuint framebuffer;
+    GLenum buffer;
+} ReadSource;
+GLuint read_framebuffer(void);
 bool reads_window(void);
-void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
+bool has_read_buffer(void);
+ReadSource begin_window_read(GLenum buffer);
+void end_window_read(ReadSource previous);
+void blit_unhindered(GLint left, GLint bottom, GLint right, GLint top, GLbitfield buffers);
+bool clip_to_window(WindowPixels *area, int64_t x, int64_t y, int64_t width, int64_t height);
+Array read_area(WindowPixels *area, GLbitfield buffers); // colour, or else what there is of depth and stencil
+
+// window_checks.c
 void pixels_read(GLint x, GLint y, GLsizei width, GLsizei height);
 void verify_frame(const Surface *surface, bool swap);
+
+// window_copies.c
+void supply_window(GLbitfield buffers, GLint x, GLint y, int64_t width, int64_t height);
 GLbitfield buffers_for_target(GLenum target, GLint level);
 GLbitfield buffers_for_texture(GLuint texture, GLint level);
 
@@ -200,6 +256,8 @@ void buffer_bound(GLenum target, GLuint buffer);
 void buffers_used(GLsizei count, const GLuint *buffers);
 void buffer_written_by_shadow(GLuint buffer);
 void pixels_packed(void);
+int64_t buffer_size(GLenum target);
+bool send_buffer_contents(GLuint buffer); // false if it is mapped
 void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t bytes);
 
 // mappings.c
@@ -221,6 +279,7 @@ static inline void after_buffer_use(void)
 
 // preview.c
 void preview_needed(const char *reason);
+bool preview_is_off(void);
 void preview_update(void);
 bool preview_skips_swap(const Surface *surface);
 void preview_watch(GLenum target, int change);
@@ -230,6 +289,16 @@ void preview_list_ended(void);
 
 // draws.c
 bool no_client_arrays(const char *what);
+void record_draw_from(const Client *client, Draw draw, DrawRange *ranges, size_t count);
+
+// array_elements.c
+void record_element(const ClientArray *array, GLint index);
+void switch_slots(uint64_t slots, bool on);
+
+// programs.c
+enum { LONGEST_NAME = 1024, SUBSCRIPT_ROOM = 16 };
+GLint program_value(GLuint program, GLenum name);
+char *without_subscript(char *name); // returns its new end
 
 // answers.c
 extern const char *const hidden_extensions[];

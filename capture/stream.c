@@ -1,5 +1,5 @@
 // Moves records from each context's staging area into the ring, and turns arrays into records.
-#include "capture/shim.h"
+#include "capture/kept.h"
 
 #include <pthread.h>
 
@@ -13,13 +13,20 @@ static GLuint context_in_ring;
 static bool call_is_split; // the ring may end in arrays whose call is still staged
 
 static struct {
-    bool on;
+    Buffer *kept;
+    uint64_t calls;
     uint32_t *at, *end, words[LARGEST_RECORD_WORDS];
 } direct;
 
+static void *output(size_t bytes)
+{
+    void *room = UNLIKELY(direct.kept) ? buffer_extend(direct.kept, bytes) : NULL;
+    return room ? room : link_reserve(bytes); // without memory the link is closed
+}
+
 static void write_words(const uint32_t *from, const uint32_t *to)
 {
-    if (to > from) memcpy(link_reserve(4 * (to - from)), from, 4 * (to - from));
+    if (to > from) memcpy(output(4 * (to - from)), from, 4 * (to - from));
 }
 
 static void flush_direct(void)
@@ -30,8 +37,8 @@ static void flush_direct(void)
 
 void begin_direct(void)
 {
-    direct.on = true;
-    direct.at = thread.at, direct.end = thread.end;
+    thread.is_direct = true;
+    direct.at = thread.at, direct.end = thread.end, direct.calls = thread.calls;
     thread.at = direct.words, thread.end = direct.words + LARGEST_RECORD_WORDS;
 }
 
@@ -39,7 +46,27 @@ void end_direct(void)
 {
     flush_direct();
     thread.at = direct.at, thread.end = direct.end;
-    direct.on = false;
+    thread.calls = direct.calls; // the program made none of these
+    thread.is_direct = false;
+    direct.kept = NULL;
+}
+
+void begin_keeping(Buffer *records)
+{
+    begin_direct();
+    direct.kept = records;
+}
+
+void put_kept(const Buffer *records)
+{
+    flush_direct();
+    const uint32_t *at = (const uint32_t *)records->data, *end = at + records->bytes / 4;
+    for (; at < end; at += RECORD_WORDS(*at)) write_words(at, at + RECORD_WORDS(*at));
+}
+
+void stream_switch(const Context *context)
+{
+    if (context_in_ring != context->id) record_wallSwitchContext(context_in_ring = context->id);
 }
 
 // A program may not change mapped bytes that a pending call reads, so one search for its writes can serve every
@@ -50,7 +77,7 @@ static void commit(Context *context, uint32_t *end, bool scan)
     if (end <= context->sent && !scan) return;
     if (context_in_ring != context->id || scan) {
         begin_direct();
-        if (context_in_ring != context->id) record_wallSwitchContext(context_in_ring = context->id);
+        stream_switch(context);
         if (scan) send_mapped_changes(context->group);
         end_direct();
     }
@@ -61,6 +88,7 @@ static void commit(Context *context, uint32_t *end, bool scan)
 static void commit_own(bool scan)
 {
     Context *context = thread.context;
+    if (UNLIKELY(context->listing)) keep_staged_calls(context->staging);
     commit(context, thread.at, scan);
     thread.at = context->sent = context->ordered = context->staging;
     link_count(thread.calls - thread.calls_counted, 0);
@@ -115,13 +143,13 @@ void stream_after_fork(void)
     thread = (Thread){0};
     last_holder = NULL;
     context_in_ring = 0;
-    call_is_split = direct.on = false;
+    call_is_split = false;
 }
 
 uint32_t *make_room(uint32_t words)
 {
     static __thread uint32_t discarded[LARGEST_RECORD_WORDS] __attribute__((tls_model("initial-exec")));
-    if (thread.lock_depth && direct.on) {
+    if (thread.lock_depth && thread.is_direct) {
         flush_direct();
     } else if (thread.context) {
         bool inside_call = thread.lock_depth;
@@ -155,13 +183,13 @@ static void fill_piece(uint32_t *at, uint32_t opcode, Piece piece, const char *d
 
 static void put_in_ring(Array array, Piece piece)
 {
-    if (direct.on) {
+    if (thread.is_direct) {
         flush_direct();
     } else {
         commit_own(true);
         if (context_in_ring != thread.context->id) {
             begin_direct();
-            record_wallSwitchContext(context_in_ring = thread.context->id);
+            stream_switch(thread.context);
             end_direct();
         }
         call_is_split = true;
@@ -172,7 +200,7 @@ static void put_in_ring(Array array, Piece piece)
         piece.bytes = MIN(array.bytes - done, MAX_PIECE_BYTES);
         bool last = done + piece.bytes == array.bytes;
         piece.keep = keep && last;
-        fill_piece(link_reserve(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece,
+        fill_piece(output(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece,
                    (const char *)array.data + done);
         done += piece.bytes;
     } while (done < array.bytes);
@@ -181,8 +209,8 @@ static void put_in_ring(Array array, Piece piece)
 void put_array(Array array)
 {
     Reference reference = {.bytes = array.bytes};
-    // Direct records overtake staged ones, so they stay out of the cache, whose order both ends must agree on.
-    CacheVerdict verdict = direct.on ? CACHE_PASS : cache_find(array, &reference.position);
+    if (UNLIKELY(thread.context->listing) && !thread.is_direct) keep_listed_array(array);
+    CacheVerdict verdict = cache_find(array, &reference.position);
     if (verdict == CACHE_HIT || verdict == CACHE_RENEW) {
         enum { REFERENCE_WORDS = 1 + WORDS(sizeof reference) };
         uint32_t *at = stage(REFERENCE_WORDS);
@@ -191,6 +219,6 @@ void put_array(Array array)
         return link_count(0, array.bytes);
     }
     Piece piece = {array.bytes, array.kind, array.element, array.component, verdict == CACHE_KEEP};
-    if (array.bytes > LARGEST_STAGED_ARRAY || direct.on) put_in_ring(array, piece);
+    if (array.bytes > LARGEST_STAGED_ARRAY || thread.is_direct) put_in_ring(array, piece);
     else fill_piece(stage(piece_words(array.bytes)), OP_DATA, piece, array.data);
 }

@@ -143,7 +143,8 @@ Surface *surface_add(void *display, uintptr_t handle, uint32_t x_window, void (*
     surface_remove(handle);
     Surface *surface = link_open() ? calloc(1, sizeof *surface) : NULL;
     if (surface) {
-        *surface = (Surface){.id = ++last_id, .display = display, .handle = handle, .x_window = x_window};
+        *surface =
+            (Surface){.id = ++last_id, .display = display, .handle = handle, .x_window = x_window, .restart = restarts};
         uint32_t events = XCB_EVENT_MASK_STRUCTURE_NOTIFY;
         if (x_window && connection) XCB(change_window_attributes)(connection, x_window, XCB_CW_EVENT_MASK, &events);
         if (x_window && connection && read_geometry(surface)) {

@@ -94,14 +94,16 @@ void client_pointer(Client *client, int slot, GLint size, GLenum type, int readi
 
 static GLint answer(GLenum question) { return question < 0x1500 ? (GLint)question : get_integer(question); }
 
-static void read_fixed_array(Client *client, int slot, GLenum name)
+static GLuint read_fixed_array(Client *client, int slot, GLenum name)
 {
     __auto_type ask = &questions[MIN(slot, SLOT_TEXCOORD)];
     void *pointer = NULL;
     client_enable(client, slot, gl.IsEnabled(name));
     gl.GetPointerv(ask->pointer, &pointer);
+    GLuint buffer = client->version >= 15 ? get_integer(ask->buffer) : 0;
     set_array(client, slot, answer(ask->size), answer(ask->type), ask->reading, get_integer(ask->stride), pointer,
-              client->version >= 15 && get_integer(ask->buffer));
+              buffer);
+    return buffer;
 }
 
 static GLint generic_state(GLuint index, GLenum name)
@@ -111,7 +113,7 @@ static GLint generic_state(GLuint index, GLenum name)
     return value;
 }
 
-static void read_generic_array(Client *client, GLuint index)
+static GLuint read_generic_array(Client *client, GLuint index)
 {
     int slot = generic_slot(index),
         reading = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) ? READ_NORMALISED : READ_FLOAT;
@@ -121,10 +123,36 @@ static void read_generic_array(Client *client, GLuint index)
     if (client->has_divisors) client->arrays[slot].divisor = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_DIVISOR);
     client_enable(client, slot, generic_state(index, GL_VERTEX_ATTRIB_ARRAY_ENABLED));
     gl.GetVertexAttribPointerv(index, GL_VERTEX_ATTRIB_ARRAY_POINTER, &pointer);
+    GLuint buffer = generic_state(index, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING);
     set_array(client, slot, generic_state(index, GL_VERTEX_ATTRIB_ARRAY_SIZE),
               generic_state(index, GL_VERTEX_ATTRIB_ARRAY_TYPE), reading,
-              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_STRIDE), pointer,
-              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING));
+              generic_state(index, GL_VERTEX_ATTRIB_ARRAY_STRIDE), pointer, buffer);
+    return buffer;
+}
+
+static void read_arrays(Client *client, GLuint buffers[SLOT_COUNT])
+{
+    if (client->api == API_COMPATIBILITY) {
+        for (int slot = 0; slot <= SLOT_EDGE; slot++)
+            buffers[slot] = read_fixed_array(client, slot, fixed_array_names[slot]);
+        for (int unit = 0; unit < client->units; unit++) {
+            gl.ClientActiveTexture(GL_TEXTURE0 + unit);
+            buffers[SLOT_TEXCOORD + unit] = read_fixed_array(client, SLOT_TEXCOORD + unit, GL_TEXTURE_COORD_ARRAY);
+        }
+        gl.ClientActiveTexture(GL_TEXTURE0 + client->unit);
+    }
+    for (int index = 0; index < client->generics; index++)
+        buffers[SLOT_GENERIC + index] = read_generic_array(client, index);
+}
+
+void read_bound_arrays(const Client *client, BoundArrays *bound)
+{
+    *bound = (BoundArrays){.client = *client};
+    client_read_bindings(&bound->client);
+    bound->client.vertex_array = 0;
+    if (client->api == API_CORE)
+        bound->client.generics = MIN(get_integer(GL_MAX_VERTEX_ATTRIBS), SLOT_COUNT - SLOT_GENERIC);
+    read_arrays(&bound->client, bound->buffers);
 }
 
 void client_read_bindings(Client *client)
@@ -139,16 +167,7 @@ void client_read_all(Client *client)
     client_read_bindings(client);
     client->array_buffer = get_integer(GL_ARRAY_BUFFER_BINDING);
     if (client->units) client_select_unit(client, get_integer(GL_CLIENT_ACTIVE_TEXTURE));
-    if (client->vertex_array) return;
-    if (client->api == API_COMPATIBILITY) {
-        for (int slot = 0; slot <= SLOT_EDGE; slot++) read_fixed_array(client, slot, fixed_array_names[slot]);
-        for (int unit = 0; unit < client->units; unit++) {
-            gl.ClientActiveTexture(GL_TEXTURE0 + unit);
-            read_fixed_array(client, SLOT_TEXCOORD + unit, GL_TEXTURE_COORD_ARRAY);
-        }
-        gl.ClientActiveTexture(GL_TEXTURE0 + client->unit);
-    }
-    for (int index = 0; index < client->generics; index++) read_generic_array(client, index);
+    if (!client->vertex_array) read_arrays(client, (GLuint[SLOT_COUNT]){0});
 }
 
 void client_start(Client *client, Api api)

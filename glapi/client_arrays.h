@@ -48,11 +48,18 @@ typedef struct {
     ClientArray arrays[SLOT_COUNT];
 } Client;
 
+// The arrays of whichever vertex array object is bound, described as if it were number 0.
+typedef struct {
+    Client client;
+    GLuint buffers[SLOT_COUNT];
+} BoundArrays;
+
 extern const GLenum fixed_array_names[SLOT_TEXCOORD];
 
 void client_start(Client *client, Api api);
 void client_read_bindings(Client *client);
 void client_read_all(Client *client);
+void read_bound_arrays(const Client *client, BoundArrays *bound);
 void client_pointer(Client *client, int slot, GLint size, GLenum type, int reading, GLsizei stride,
                     const void *pointer);
 bool format_is_valid(ArrayFormat format);

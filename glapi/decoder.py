@@ -14,18 +14,19 @@ OWN_LISTING = {
     "wallPixelMap": "LIST_NATIVE",
     "wallBeginCondition": "LIST_DEFERRED",
 }
+RUN_AT_ONCE = {"LIST_IMMEDIATE", "LIST_UNLISTED"}
 
 
 def decoder(api: Api) -> str:
     parts = [BANNER + '#include "renderer/replay.h"\n', *map(_decode, api.forwarded)]
     parts.append("const Opcode opcodes[OP_COUNT] = {")
-    parts += [f"    [OP_{p.name}] = {{decode_{p.name}, WORDS_{p.name}, {_listing(p)}}}," for p in api.forwarded]
+    parts += [f"    [OP_{p.name}] = {{decode_{p.name}, WORDS_{p.name}, {listing(p)}}}," for p in api.forwarded]
     parts += ["};", "const char *const opcode_names[OP_COUNT] = {"]
     parts += [f'    [OP_{plan.name}] = "{plan.name}",' for plan in api.forwarded]
     return "\n".join([*parts, "};\n"])
 
 
-def _listing(plan: Plan) -> str:
+def listing(plan: Plan) -> str:
     if plan.is_own:
         return OWN_LISTING.get(plan.name, "LIST_IMMEDIATE")
     translated = any(isinstance(shape, shapes.Name | shapes.Names | shapes.Location) for shape in plan.shapes)

@@ -31,6 +31,13 @@ static inline GLint get_integer(GLenum name)
     return value[0];
 }
 
+static inline GLfloat get_float(GLenum name)
+{
+    GLfloat value[4] = {0};
+    gl.GetFloatv(name, value);
+    return value[0];
+}
+
 static inline bool is_front(GLenum buffer)
 {
     return buffer == GL_FRONT || buffer == GL_FRONT_LEFT || buffer == GL_LEFT || buffer == GL_FRONT_AND_BACK;

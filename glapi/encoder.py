@@ -3,9 +3,10 @@
 from glapi import rules, shapes
 from glapi.c_text import BANNER, array_bytes, driver_call, element_bytes, function, is_nullable, three_sides
 from glapi.classify import Api, Fate, Plan
+from glapi.decoder import RUN_AT_ONCE, listing
 from glapi.registry import Command, Parameter
 
-PRELUDE = BANNER + '#include "capture/shim.h"\n'
+PRELUDE = BANNER + '#include "capture/kept.h"\n'
 
 
 def encoder(api: Api) -> str:
@@ -18,6 +19,8 @@ def encoder(api: Api) -> str:
     names = sorted([*wrapped, *aliases, *(command.name for command in api.unsupported)])
     parts += ["const Hook gl_hooks[] = {", *(f'    {{"{name}", (void *){name}}},' for name in names), "};"]
     parts.append(f"const size_t gl_hook_count = {len(names)};")
+    listed = (f"    [OP_{plan.name}] = true," for plan in api.forwarded if listing(plan) not in RUN_AT_ONCE)
+    parts += ["const bool is_listed[OP_COUNT] = {", *listed, "};"]
     hidden = sorted(api.hidden_extensions)
     parts += ["const char *const hidden_extensions[] = {", *(f'    "{name}",' for name in hidden), "};"]
     parts.append(f"const size_t hidden_extension_count = {len(hidden)};\n")
@@ -30,7 +33,15 @@ def _is_wrapped(plan: Plan) -> bool:
 
 def _is_ordered(plan: Plan) -> bool:
     """Whether the call touches what threads share: named objects or the cache."""
-    return any(isinstance(shape, shapes.OutOfLine | shapes.Name) for shape in plan.shapes)
+    return any(isinstance(shape, shapes.OutOfLine | shapes.Name) for shape in plan.shapes) or bool(_keeps(plan))
+
+
+def _keeps(plan: Plan) -> list[str]:
+    statements = plan.statements("keeps")
+    for parameter, shape in plan.arguments:
+        if isinstance(shape, shapes.Names) and shape.use != "translate":
+            statements.append(f"{shape.use}_kept_names({shape.space}, {shape.count}, {parameter.name})")
+    return statements
 
 
 def _array(parameter: Parameter, shape: shapes.Shape) -> str:
@@ -69,6 +80,7 @@ def _recorder(plan: Plan) -> str:
         elif not isinstance(shape, shapes.OutOfLine):
             body.append(f"at = put_inline(at, &{parameter.name}, sizeof {parameter.name}, sizeof {parameter.name});")
     body.append("(void)at;")
+    body += [f"if (!thread.is_direct) {{ {statement}; }}" for statement in _keeps(plan)]
     if _is_ordered(plan):
         body.append("stream_unlock();")
     inline = "" if arrays else "ALWAYS_INLINE "

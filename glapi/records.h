@@ -15,6 +15,15 @@ typedef enum { API_COMPATIBILITY, API_CORE, API_ES, API_COUNT } Api;
 
 enum { DESTROY_CONTEXT, DESTROY_GROUP, DESTROY_DRAWABLE };
 
+// The parts of a snapshot, as bits. A replayer skips those that it has no use for.
+enum {
+    PART_NAMES = 1,    // a share group's names, shaders and links
+    PART_CONTENTS = 2, // what its objects hold
+    PART_CONTEXT = 4,  // a context's state and its own objects
+    PART_POPPED = 8,   // state that has come off an attribute stack, where it could not be read
+    PART_WINDOW = 16,  // the pixels of the context's window
+};
+
 typedef struct {
     int32_t width, height;
     uint8_t is_window, double_buffered, samples;

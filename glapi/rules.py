@@ -114,6 +114,7 @@ class Rule:
     shapes: dict[str, Shape] = field(default_factory=dict)
     when: str = ""  # the shim records the call only if this holds
     track: str = ""  # both ends run this after the call
+    keeps: str = ""  # the shim runs this with the record, under its lock, to remember what a snapshot cannot read
     capture_before: str = ""
     capture_after: str = ""
     replay_before: str = ""
@@ -257,6 +258,34 @@ RULES = [
     Rule(r"CopyBufferSubData", replay_after="forget_mirrors(1, &(GLuint){mirrored_at(writeTarget)})"),
     Rule(r"CopyNamedBufferSubData", replay_after="forget_mirrors(1, &writeBuffer)"),
     Rule(r"MemoryBarrier", replay_after="if (barriers & GL_UNIFORM_BARRIER_BIT) forget_all_mirrors()"),
+    Rule(r"Clear", capture_before="before_clear()"),
+    Rule(r"FenceSync", capture_before="snapshot_if_asked()"),
+    Rule(r"Pop(Client)?Attrib", capture_after="snapshot_if_popped()"),
+    Rule(r"EndConditionalRender", capture_after="thread.context->in_condition = false"),
+    Rule(r"Accum", capture_before="thread.context->accumulates = true"),
+    Rule(r"BindTexture", keeps="name_bound(NAMES_TEXTURE, texture)"),
+    Rule(r"BindBuffer(Base|Range|OffsetEXT)?", keeps="name_bound(NAMES_BUFFER, buffer)"),
+    Rule(r"BindRenderbuffer", keeps="name_bound(NAMES_RENDERBUFFER, renderbuffer)"),
+    Rule(r"BindFramebuffer", keeps="name_bound(NAMES_FRAMEBUFFER, framebuffer)"),
+    Rule(r"BindProgramARB", keeps="name_bound(NAMES_ASSEMBLY, program)"),
+    Rule(r"TextureView", keeps="keep_view(texture, origtexture)"),
+    Rule(r"NewList", capture_after="begin_kept_list()"),
+    Rule(r"EndList", capture_after="end_kept_list()"),
+    Rule(r"DeleteLists", keeps="forget_lists(list, range)"),
+    Rule(r"wallCreateShader", keeps="keep_object(name, type)"),
+    Rule(r"Delete(Program|Shader)", keeps="keep_deletion(FIRST, OP_COMMAND == OP_glDeleteProgram)"),
+    Rule(r"wallShaderSource", keeps="keep_code(shader, 0, source)"),
+    Rule(r"ShaderBinary", keeps="for (GLsizei i = 0; shaders && i < count; i++) keep_code(shaders[i], binaryFormat, binary_array)"),
+    Rule(r"CompileShader", keeps="keep_compilation(shader)"),
+    Rule(r"SpecializeShader",
+         keeps="keep_specialisation(shader, pEntryPoint_array, pConstantIndex_array, pConstantValue_array)"),
+    Rule(r"(At|De)tachShader", keeps="keep_attachment(program, shader, OP_COMMAND == OP_glAttachShader)"),
+    Rule(r"BindAttribLocation", keeps="keep_input(program, index, name)"),
+    Rule(r"BindFragDataLocation", keeps="keep_output(program, color, 0, name)"),
+    Rule(r"BindFragDataLocationIndexed", keeps="keep_output(program, colorNumber, index, name)"),
+    Rule(r"ProgramParameteri", keeps="keep_parameter(program, pname, value)"),
+    Rule(r"wallFeedbackVaryings", keeps="keep_varyings(program, mode, names)"),
+    Rule(r"wallLinkProgram", keeps="if (linked) keep_link(program, resources)"),
 
     Rule(r"CopyImageSubData", {"srcName": Name("image_space(srcTarget)"), "dstName": Name("image_space(dstTarget)")},
          replay_before="keep_size(image_space(srcTarget), srcName), keep_size(image_space(dstTarget), dstName)"),

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The stream's own commands, in the registry's form. Each has a replay_ function in renderer/. -->
 <registry><commands>
-  <!-- These four need no context, and come first. -->
+  <!-- Those up to wallPresent need no context, and come first. -->
   <command><proto>void <name>wallSwitchContext</name></proto>
     <param>GLuint <name>id</name></param></command>
   <command><proto>void <name>wallCreateContext</name></proto>
@@ -9,6 +9,13 @@
     <param>GLuint <name>api</name></param><param>GLuint <name>version</name></param></command>
   <command><proto>void <name>wallDestroy</name></proto>
     <param>GLuint <name>what</name></param><param>GLuint <name>id</name></param></command>
+  <command><proto>void <name>wallRestart</name></proto></command>
+  <command><proto>void <name>wallAwaitContext</name></proto>
+    <param>GLuint <name>id</name></param><param>GLuint <name>group</name></param>
+    <param>GLuint <name>api</name></param><param>GLuint <name>version</name></param></command>
+  <command><proto>void <name>wallBeginSnapshot</name></proto>
+    <param>GLuint <name>parts</name></param></command>
+  <command><proto>void <name>wallEndSnapshot</name></proto></command>
   <command><proto>void <name>wallPresent</name></proto>
     <param>GLuint <name>id</name></param><param>GLboolean <name>swap</name></param></command>
 
@@ -16,6 +23,9 @@
     <param>GLuint <name>id</name></param><param len="1">const DrawableFormat *<name>format</name></param></command>
   <command><proto>void <name>wallWindowPixels</name></proto>
     <param len="1">const WindowPixels *<name>header</name></param><param>Array <name>pixels</name></param></command>
+  <!-- `buffer` is GL_BACK, which includes depth and stencil, GL_FRONT or GL_ACCUM. -->
+  <command><proto>void <name>wallRestoreWindow</name></proto>
+    <param>GLenum <name>buffer</name></param></command>
   <command><proto>void <name>wallVerify</name></proto>
     <param>GLboolean <name>front</name></param><param len="1">const WindowPixels *<name>header</name></param>
     <param>Array <name>pixels</name></param></command>

@@ -60,6 +60,16 @@ static GLubyte *read_colours(GLenum attachment, Box box)
     return colours;
 }
 
+// Takes the whole of the window's back buffer, whatever is bound or scissored.
+void load_accumulation(void)
+{
+    Surface *surface = context->surface;
+    Box whole = {0, 0, surface->target.size[0], surface->target.size[1]};
+    if (!surface->accumulation) surface->accumulation = allocate(sizeof(float[4]) * whole.x1 * whole.y1);
+    const GLubyte *colours = read_colours(GL_COLOR_ATTACHMENT0, whole);
+    EACH_COMPONENT(at, i, whole) surface->accumulation[at] = decoded(colours[i], i);
+}
+
 static void write_colours(GLenum attachment, Box box, const GLubyte *colours)
 {
     enter_root();

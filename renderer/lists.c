@@ -143,6 +143,7 @@ void replay_glEndList(void)
 
 void abandon_list(Context *owner)
 {
+    if (owner->lacks & PART_CONTEXT) owner->compiling = NULL; // was no list
     if (owner->compiling) close_native(owner->compiling);
     free_list(owner->compiling);
     owner->compiling = NULL;

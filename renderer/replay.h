@@ -215,6 +215,12 @@ void egl_swap_window(int index);
 // contexts.c
 void free_contexts(void);
 
+// joining.c
+bool runs_without_state(uint32_t opcode);
+
+// accumulation.c
+void load_accumulation(void);
+
 // names.c
 GLuint translate_unknown(Space space, GLuint name) COLD;
 GLuint *name_scratch(GLsizei count);

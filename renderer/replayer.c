@@ -124,6 +124,7 @@ static void take_reference(const uint32_t *record)
 static void take_other(const uint32_t *record)
 {
     uint32_t opcode = RECORD_OPCODE(*record);
+    if (replayer->skipping) return; // a snapshot's arrays stay out of the cache
     if (opcode == OP_REF || opcode == OP_RENEW) take_reference(record);
     else if (opcode == OP_PART || opcode == OP_DATA) take_piece(record);
     else reject("unknown opcode %u", opcode);
@@ -132,9 +133,11 @@ static void take_other(const uint32_t *record)
 static void run_unusual(const uint32_t *record)
 {
     uint32_t opcode = RECORD_OPCODE(*record);
+    if (replayer->skipping && opcode != OP_wallEndSnapshot) return;
     if (opcode <= OP_wallPresent) opcodes[opcode].decode(record + 1);
     else if (context == &no_context) reject("no context is current");
-    else compile_record(record);
+    else if (!(context->lacks & PART_CONTEXT)) compile_record(record);
+    else if (runs_without_state(opcode)) opcodes[opcode].decode(record + 1);
 }
 
 static __attribute__((noinline)) void run_checked(const uint32_t *record, const uint32_t *end)

@@ -1,0 +1,73 @@
+// Sets aside the program's pixel storage and transfer state while the shim moves pixels of its own.
+#include "capture/shim.h"
+
+enum { NEVER = 99 };
+
+#define BOTH_WAYS(name, neutral, desktop, es) \
+    {GL_PACK_##name, neutral, desktop, es}, { GL_UNPACK_##name, neutral, desktop, es }
+static const struct {
+    GLenum name;
+    GLint neutral;
+    int desktop_version, es_version;
+} stores[] = {
+    BOTH_WAYS(ALIGNMENT, 1, 10, 20),
+    BOTH_WAYS(ROW_LENGTH, 0, 10, 30),
+    BOTH_WAYS(SKIP_ROWS, 0, 10, 30),
+    BOTH_WAYS(SKIP_PIXELS, 0, 10, 30),
+    BOTH_WAYS(IMAGE_HEIGHT, 0, 12, NEVER),
+    BOTH_WAYS(SKIP_IMAGES, 0, 12, NEVER),
+    BOTH_WAYS(SWAP_BYTES, 0, 10, NEVER),
+    BOTH_WAYS(LSB_FIRST, 0, 10, NEVER),
+    BOTH_WAYS(COMPRESSED_BLOCK_SIZE, 0, 42, NEVER),
+};
+
+static const struct {
+    GLenum name;
+    GLfloat neutral;
+} transfers[] = {
+    {GL_RED_SCALE, 1}, {GL_GREEN_SCALE, 1}, {GL_BLUE_SCALE, 1},  {GL_ALPHA_SCALE, 1},  {GL_DEPTH_SCALE, 1},
+    {GL_RED_BIAS, 0},  {GL_GREEN_BIAS, 0},  {GL_BLUE_BIAS, 0},   {GL_ALPHA_BIAS, 0},   {GL_DEPTH_BIAS, 0},
+    {GL_MAP_COLOR, 0}, {GL_MAP_STENCIL, 0}, {GL_INDEX_SHIFT, 0}, {GL_INDEX_OFFSET, 0},
+};
+
+_Static_assert(COUNT(stores) <= COUNT((PixelState){0}.stores) && COUNT(transfers) <= COUNT((PixelState){0}.transfers),
+               "room");
+
+static bool has_store(size_t i)
+{
+    return CLIENT->version >= (CLIENT->api == API_ES ? stores[i].es_version : stores[i].desktop_version);
+}
+
+static size_t transfers_used(void) { return thread.context->transfers_pixels ? COUNT(transfers) : 0; }
+
+PixelState begin_plain_pixels(void)
+{
+    PixelState saved = {.pack_buffer = bound_buffer(GL_PIXEL_PACK_BUFFER)};
+    if (thread.context->uses_pixel_buffers) saved.unpack_buffer = bound_buffer(GL_PIXEL_UNPACK_BUFFER);
+    if (saved.pack_buffer) gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    if (saved.unpack_buffer) gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    for (size_t i = 0; i < COUNT(stores); i++) {
+        saved.stores[i] = has_store(i) ? get_integer(stores[i].name) : stores[i].neutral;
+        if (saved.stores[i] != stores[i].neutral) gl.PixelStorei(stores[i].name, stores[i].neutral);
+    }
+    for (size_t i = 0; i < transfers_used(); i++) {
+        gl.GetFloatv(transfers[i].name, &saved.transfers[i]);
+        gl.PixelTransferf(transfers[i].name, transfers[i].neutral);
+    }
+    return saved;
+}
+
+void end_plain_pixels(const PixelState *saved)
+{
+    for (size_t i = 0; i < transfers_used(); i++) gl.PixelTransferf(transfers[i].name, saved->transfers[i]);
+    for (size_t i = 0; i < COUNT(stores); i++)
+        if (saved->stores[i] != stores[i].neutral) gl.PixelStorei(stores[i].name, saved->stores[i]);
+    if (saved->pack_buffer) gl.BindBuffer(GL_PIXEL_PACK_BUFFER, saved->pack_buffer);
+    if (saved->unpack_buffer) gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, saved->unpack_buffer);
+}
+
+void send_pixel_transfer(void)
+{
+    for (size_t i = 0; i < transfers_used(); i++)
+        record_glPixelTransferf(transfers[i].name, get_float(transfers[i].name));
+}

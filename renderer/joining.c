@@ -1,0 +1,104 @@
+// Snapshots. Every node gets every one, and skips the parts that it has already.
+#include "renderer/replay.h"
+
+// The first record that a joiner sees. The sender has emptied its cache.
+void replay_wallRestart(void)
+{
+    replayer->cache_head = 0;
+    MAP_EACH(entry, &replayer->surfaces) ((Surface *)entry->value)->is_whole = true;
+}
+
+// The context's state follows when the program next lets it be read. Until then its records take the slow way.
+void replay_wallAwaitContext(GLuint id, GLuint group, GLuint api, GLuint version)
+{
+    if (map_get(&replayer->contexts, id)) return;
+    bool has_group = map_get(&replayer->groups, group);
+    replay_wallCreateContext(id, group, api, version);
+    Context *made = (Context *)map_get(&replayer->contexts, id);
+    made->lacks = PART_CONTEXT | PART_POPPED;
+    made->compiling = no_context.compiling;
+    if (!has_group) made->group->lacks = PART_NAMES | PART_CONTENTS;
+}
+
+// What an awaited context does to shared names cannot wait, since other contexts may use them. All else that it does
+// is made up for by its snapshot.
+bool runs_without_state(uint32_t opcode)
+{
+    static const bool runs[OP_COUNT] = {
+        [OP_glGenTextures] = true,        [OP_glCreateTextures] = true,       [OP_glDeleteTextures] = true,
+        [OP_glGenBuffers] = true,         [OP_glCreateBuffers] = true,        [OP_glDeleteBuffers] = true,
+        [OP_glGenRenderbuffers] = true,   [OP_glCreateRenderbuffers] = true,  [OP_glDeleteRenderbuffers] = true,
+        [OP_glGenSamplers] = true,        [OP_glCreateSamplers] = true,       [OP_glDeleteSamplers] = true,
+        [OP_glGenProgramsARB] = true,     [OP_glDeleteProgramsARB] = true,    [OP_glDeleteLists] = true,
+        [OP_wallCreateShader] = true,     [OP_glDeleteShader] = true,         [OP_glDeleteProgram] = true,
+        [OP_wallShaderSource] = true,     [OP_glCompileShader] = true,        [OP_glShaderBinary] = true,
+        [OP_glSpecializeShader] = true,   [OP_glAttachShader] = true,         [OP_glDetachShader] = true,
+        [OP_glBindAttribLocation] = true, [OP_glBindFragDataLocation] = true, [OP_glBindFragDataLocationIndexed] = true,
+        [OP_glProgramParameteri] = true,  [OP_wallFeedbackVaryings] = true,   [OP_wallLinkProgram] = true,
+    };
+    return runs[opcode];
+}
+
+void replay_wallBeginSnapshot(GLuint parts)
+{
+    if (context == &no_context) reject("no context is current");
+    unsigned lacks = context->lacks | context->group->lacks;
+    if (context->surface && !context->surface->is_whole) lacks |= PART_WINDOW;
+    if (!(parts & lacks)) {
+        replayer->skipping = context;
+        context = replayer->current = &no_context;
+        return;
+    }
+    if (parts & context->lacks & PART_CONTEXT) context->lacks &= ~PART_CONTEXT, context->compiling = NULL;
+    context->group->lacks &= ~parts;
+}
+
+void replay_wallEndSnapshot(void)
+{
+    if (!replayer->skipping) return;
+    context = replayer->current = replayer->skipping;
+    replayer->skipping = NULL;
+    egl_use(context->egl);
+}
+
+static void attach_alone(GLenum target, GLenum format, Space space, GLuint name)
+{
+    root_attach(target, 0);
+    attach_image(target, GL_DEPTH_STENCIL, NAMES_RENDERBUFFER, 0, 0);
+    attach_image(target, format, space, GL_TEXTURE_2D, name);
+}
+
+// In the root context. GL cannot scale into a multisampled buffer, so the pixels go by way of a plain one.
+static void stretch(const Target *target, GLenum format, GLuint texture, GLuint renderbuffer)
+{
+    if (!texture || !renderbuffer) return;
+    const int *size = target->size, *own = target->program_size;
+    GLuint spare = spare_renderbuffer(format, size[0], size[1]);
+    GLbitfield mask = buffers_of(format);
+    Box box = to_target(target, (Box){0, 0, own[0], own[1]});
+    attach_alone(GL_READ_FRAMEBUFFER, format, NAMES_TEXTURE, texture);
+    attach_alone(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, spare);
+    gl.Clear(mask);
+    gl.BlitFramebuffer(0, 0, own[0], own[1], box.x0, box.y0, box.x1, box.y1, mask,
+                       mask == GL_COLOR_BUFFER_BIT && is_scaled(target) ? GL_LINEAR : GL_NEAREST);
+    attach_alone(GL_READ_FRAMEBUFFER, format, NAMES_RENDERBUFFER, spare);
+    attach_alone(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, renderbuffer);
+    gl.BlitFramebuffer(0, 0, size[0], size[1], 0, 0, size[0], size[1], mask, GL_NEAREST);
+    attach_alone(GL_READ_FRAMEBUFFER, format, NAMES_RENDERBUFFER, 0);
+    attach_alone(GL_DRAW_FRAMEBUFFER, format, NAMES_RENDERBUFFER, 0);
+}
+
+// Takes the pixels that wallWindowPixels has just brought.
+void replay_wallRestoreWindow(GLenum buffer)
+{
+    Surface *surface = context->surface;
+    __auto_type supplied = &replayer->supplied;
+    if (!surface || !supplied->is_fresh) return;
+    supplied->is_fresh = false;
+    enter_root();
+    stretch(&surface->target, colour_format(&surface->format), supplied->colour,
+            buffer == GL_FRONT ? surface->front : surface->back);
+    if (buffer == GL_BACK) stretch(&surface->target, depth_format(&surface->format), supplied->depth, surface->depth);
+    leave_root();
+    if (buffer == GL_ACCUM) load_accumulation();
+}
