@@ -48,6 +48,7 @@ def record(
                 if kind in (NOTICE_CHUNK, NOTICE_FRAME):
                     stream.chunks.append(bytes(link.chunk(size)))
                     link.free()
+                    link.stands_alone = False
                 elif kind == NOTICE_RESTART:
                     link.note_restart()
                     stream.restarts.append(len(stream.chunks))
