@@ -133,7 +133,8 @@ static void read_format(const Context *context, Surface *surface)
         modern ? attachment_value(GL_DEPTH, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE) : get_integer(GL_DEPTH_BITS);
     format->stencil_bits =
         modern ? attachment_value(GL_STENCIL, GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE) : get_integer(GL_STENCIL_BITS);
-    if (api != API_ES && get_integer(GL_STEREO)) unsupported("the right eye of a stereo window");
+    format->stereo = api != API_ES && (pretends_stereo || get_integer(GL_STEREO));
+    if (format->stereo && !setting("stereo")) unsupported("the right eye of a stereo window");
     if (bound) gl.BindFramebuffer(target, bound);
 }
 

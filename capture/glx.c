@@ -15,6 +15,10 @@ GLXFBConfig *glXChooseFBConfig(Display *display, int screen, const int *wanted, 
 EXPORT Bool glXMakeContextCurrent(Display *display, XID draw, XID read, GLXContext context);
 EXPORT void glXDestroyContext(Display *display, GLXContext context);
 EXPORT void glXUseXFont(Font font, int first, int count, int base);
+EXPORT void *glXChooseVisual(void *display, int screen, int *wanted);
+EXPORT void *glXChooseFBConfig(void *display, int screen, const int *wanted, int *count);
+EXPORT int glXGetConfig(void *display, void *visual, int name, int *value);
+EXPORT int glXGetFBConfigAttrib(void *display, void *config, int name, int *value);
 
 static void measure_pbuffer(Surface *surface)
 {
@@ -237,6 +241,8 @@ EXPORT void *glXGetProcAddress(const char *name) { return glXGetProcAddressARB(n
 
 const Hook glx_hooks[] = {
     HOOK(glXBindTexImageEXT),
+    HOOK(glXChooseFBConfig),
+    HOOK(glXChooseVisual),
     HOOK(glXCopyContext),
     HOOK(glXCopySubBufferMESA),
     HOOK(glXCreateContext),
@@ -248,6 +254,8 @@ const Hook glx_hooks[] = {
     HOOK(glXDestroyContext),
     HOOK(glXDestroyPbuffer),
     HOOK(glXDestroyWindow),
+    HOOK(glXGetConfig),
+    HOOK(glXGetFBConfigAttrib),
     HOOK(glXGetProcAddress),
     HOOK(glXGetProcAddressARB),
     HOOK(glXMakeContextCurrent),

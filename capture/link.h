@@ -13,6 +13,7 @@
 //   resize=WIDTH HEIGHT         give the program's window this size (absent: leave it alone)
 //   verify=1                    send the shadow's picture with each frame and each read of the window
 //   preview=off                 leave out the shadow's draws to the window
+//   stereo=1                    the wall has stereo screens: offer a stereo window to a program that asks
 //   titles=1                    report windows' titles (absent: the text of a frame's notice is empty)
 //   gl.version=MAJOR MINOR      the highest that every node has; likewise core.version and es.version
 //   gl.extensions=A B C         those that every node has; likewise core.extensions and es.extensions

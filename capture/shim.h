@@ -173,6 +173,9 @@ static inline Api desktop_api(int version, bool core)
     return version == 31 || (version > 31 && core) ? API_CORE : API_COMPATIBILITY;
 }
 
+// stereo.c
+extern bool pretends_stereo;
+
 // frames.c
 void before_swap(Surface *surface);
 void after_swap(Surface *surface);

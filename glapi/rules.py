@@ -222,6 +222,8 @@ RULES = [
     Rule(r"FenceSync|Readn?Pixels|GetQueryObject\w+v|Get(Named)?BufferSubData", capture_before="publish()"),
 
     Rule(r"Get(Integer|Integer64|Float|Double)v", capture_after="ADJUST_ANSWER(pname, data)"),
+    Rule(r"Get(Boolean|Integer|Integer64|Float|Double)v",
+         capture_after="if (UNLIKELY(pname == GL_STEREO) && pretends_stereo && data) *data = 1"),
     Rule(r"(Bind|Delete)Framebuffers?|RenderMode", capture_after="preview_update()"),
     Rule(r"NewList", capture_after="preview_list_begun(list)"),
     Rule(r"EndList", capture_after="preview_list_ended()"),

@@ -230,6 +230,11 @@ Sighting sight_uniforms(GLuint program, const Camera *camera, double aspect)
         Sighting seen = sight_either_way(&matrices[i], aspect);
         bool is_main = seen.shape && main_lens() && same_lens(main_lens(), &seen.lens);
         int rank = seen.shape ? 4 * seen.shape + 2 * !camera->matrices[i].is_other_camera + is_main : 0;
+        if (seen.shape == PERSPECTIVE && rank / 2 == best_rank / 2 && !same_lens(&seen.lens, &best.lens) &&
+            MIN(seen.lens.trust, best.lens.trust) >= PLAUSIBLE)
+            NOTICE_ONCE("angled screens and stereo for a shader with two cameras among %s: give the viewer's as "
+                        "uniform in a [[program]] table",
+                        camera->uniforms);
         if (rank > best_rank) best = seen, best_rank = rank, chosen = i;
     }
     for (int i = 0; i < camera->count && best.lens.trust != CERTAIN; i++) {

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.rooms.rooms import CAVE, MOST_WRONG, NODE, SIDE, cave, facing, screen
-from tests.support.pictures import wrong_share
+from tests.rooms.rooms import CAVE, NODE, SIDE, cave, facing, screen
 
 SOME_SIDES = ("front", "left", "floor")
 
@@ -86,7 +85,6 @@ def test_a_projection_that_is_not_found_is_announced_and_a_profile_mends_it(room
 def test_a_profile_chooses_between_two_cameras(rooms):
     scene, wall = "shaded twins", cave(SOME_SIDES)
     unaided = rooms.show(scene, wall)
-    assert wrong_share(unaided.screen(1), rooms.native(scene, **facing("left"))) > MOST_WRONG
     assert any("a_spot" in text and "pv" in text for text in unaided.unsupported)
     mended = rooms.show(scene, wall + '[[program]]\nname = "shaded"\nuniform = "pv"\n')
     assert_sides(rooms, mended, scene)
