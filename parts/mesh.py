@@ -1,0 +1,94 @@
+"""Sealed links from one part's program straight to the others'. The launchers only introduce them."""
+
+import atexit
+import json
+import pickle
+import socket
+import time
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from glwall.parts.part import PartsError
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.pixel_links import Inlet, Outlet, Parcel
+
+_PIECE_BYTES = 4 << 20
+_POLL_SECONDS = 0.5
+# A part that has failed ends the whole run. Waiting for that keeps the others from being blamed in its place.
+_SECONDS_TO_BE_STOPPED = 3.0
+
+
+class Mesh:
+    def __init__(self, index: int, launcher: str) -> None:
+        self._index = index
+        with socket.socket(socket.AF_UNIX) as connection:
+            try:
+                connection.connect(launcher)
+            except OSError as error:
+                raise PartsError(f"part {index} cannot reach its launcher: {error.strerror}") from None
+            self._launcher = connection.makefile("rw")
+        self._inlet: Inlet | None = None
+        self._outlets: dict[int, Outlet] = {}
+        self._sent, self._received = Counter[int](), Counter[int]()
+
+    def ask_launcher(self, question: str, value: object = None) -> Any:
+        try:
+            print(json.dumps([question, value]), file=self._launcher, flush=True)
+            return json.loads(self._launcher.readline())
+        except (OSError, ValueError):
+            raise _lost(f"part {self._index} has lost its launcher") from None
+
+    def send(self, targets: Iterable[int], call: str, value: object) -> None:
+        self._open()
+        data = memoryview(pickle.dumps((call, value), pickle.HIGHEST_PROTOCOL))
+        for target in targets:
+            # A short piece, which may be empty, is the last.
+            for step, start in enumerate(range(0, len(data) + 1, _PIECE_BYTES)):
+                self._outlet(target).send(Parcel(self._sent[target], step, data[start : start + _PIECE_BYTES]))
+            self._sent[target] += 1
+
+    def receive(self, source: int, call: str) -> Any:
+        inlet, data, step = self._open(), bytearray(), 0
+        while len(data) == step * _PIECE_BYTES:
+            try:
+                parcel = inlet.take(str(source), self._received[source], step, _POLL_SECONDS)
+            except PeerError as error:
+                raise _lost(f"part {source} is gone in the middle of {call}: {error}") from None
+            if parcel:
+                data += parcel.data
+                step += 1
+            for target, outlet in self._outlets.items():
+                if outlet.failure and not parcel:
+                    raise _lost(f"part {self._index} cannot send to part {target}: {outlet.failure}")
+        self._received[source] += 1
+        their_call, value = pickle.loads(data)  # from the same program, over a link that only its parts can open
+        if their_call != call:
+            raise PartsError(f"part {self._index} called {call} where part {source} called {their_call}")
+        return value
+
+    def _open(self) -> Inlet:
+        if self._inlet is None:
+            secret, host = self.ask_launcher("secret")
+            self._secret = bytes.fromhex(secret)
+            self._inlet = Inlet(self._secret, host)
+            self._addresses = self.ask_launcher("port", self._inlet.port)
+            atexit.register(self._flush)
+            # Every call begins on these links, so a part that ends is always missed.
+            for target in [0] if self._index else range(1, len(self._addresses)):
+                self._outlet(target)
+        return self._inlet
+
+    def _outlet(self, target: int) -> Outlet:
+        if target not in self._outlets:
+            self._outlets[target] = Outlet(tuple(self._addresses[target]), self._secret, str(self._index))
+        return self._outlets[target]
+
+    def _flush(self) -> None:
+        for outlet in self._outlets.values():
+            outlet.close(discard=False)
+
+
+def _lost(text: str) -> PartsError:
+    time.sleep(_SECONDS_TO_BE_STOPPED)
+    return PartsError(text)
