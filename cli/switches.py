@@ -22,7 +22,7 @@ CHOICES = {
 # Names of the fixed interface that this version does not act on, with what it does instead.
 _NOT_YET = {"GLWALL_SPLIT": "2d"}
 _KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", "GLWALL_SWAP_LOCK", *_NOT_YET)
-_INTERNAL = ("GLWALL_SOCKET", "GLWALL_INPUT")
+_INTERNAL = ("GLWALL_SOCKET", "GLWALL_INPUT", "GLWALL_PART", "GLWALL_PARTS", "GLWALL_PART_SOCKET")
 _PREFIX = "GLWALL_"
 
 
