@@ -34,7 +34,8 @@ static bool is_reached(const Map *reached, const char *name)
 {
     size_t length = strcspn(name, ".[");
     const char *rest = strchr(name, '.');
-    bool has_element = name[length] != '[' || flow_has(reached, name, length, FLOW_ANY_ELEMENT) ||
+    bool has_element = name[length] != '[' || !flow_has(reached, name, length, FLOW_SUBSCRIPTED) ||
+                       flow_has(reached, name, length, FLOW_ANY_ELEMENT) ||
                        flow_has(reached, name, length, FLOW_ELEMENT + strtoul(name + length + 1, NULL, 10));
     return flow_has(reached, name, length, FLOW_NAME) && has_element && (!rest || is_reached(reached, rest + 1));
 }

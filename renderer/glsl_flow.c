@@ -55,8 +55,12 @@ static void use_name(Tracer *tracer, uint64_t user, int i)
     bool flips = at(tracer, first - 1, "(") && at(tracer, first - 2, "transpose");
     first -= 2 * flips, last += flips;
     depend(tracer, user, name);
-    depend(tracer, user,
-           marked(name, is_constant ? FLOW_ELEMENT + strtoul(tracer->tokens[i + 2].start, NULL, 0) : FLOW_ANY_ELEMENT));
+    if (at(tracer, i + 1, "[")) {
+        uint64_t element =
+            is_constant ? FLOW_ELEMENT + strtoul(tracer->tokens[i + 2].start, NULL, 0) : FLOW_ANY_ELEMENT;
+        depend(tracer, user, marked(name, FLOW_SUBSCRIPTED));
+        depend(tracer, user, marked(name, element));
+    }
     if (at(tracer, last + 1, "*")) depend(tracer, user, marked(name, flips ? FLOW_RIGHT_FACTOR : FLOW_LEFT_FACTOR));
     else if (at(tracer, first - 1, "*") || (at(tracer, first - 1, "=") && at(tracer, first - 2, "*")))
         depend(tracer, user, marked(name, flips ? FLOW_LEFT_FACTOR : FLOW_RIGHT_FACTOR));

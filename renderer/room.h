@@ -84,7 +84,14 @@ typedef struct {
 } Room;
 
 // glsl_flow.c
-typedef enum { FLOW_NAME, FLOW_LEFT_FACTOR, FLOW_RIGHT_FACTOR, FLOW_ANY_ELEMENT, FLOW_ELEMENT } FlowMark;
+typedef enum {
+    FLOW_NAME,
+    FLOW_LEFT_FACTOR,
+    FLOW_RIGHT_FACTOR,
+    FLOW_SUBSCRIPTED,
+    FLOW_ANY_ELEMENT,
+    FLOW_ELEMENT
+} FlowMark;
 void trace_flow(const char *source, size_t bytes, Buffer *edges);
 void reach_position(Buffer *edges, Map *reached);
 bool flow_has(const Map *reached, const char *name, size_t length, uint64_t mark); // FLOW_ELEMENT + i for element i
