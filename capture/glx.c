@@ -11,12 +11,11 @@ Display *glXGetCurrentDisplay(void);
 GLXContext glXGetCurrentContext(void);
 XID glXGetCurrentDrawable(void), glXGetCurrentReadDrawable(void);
 int glXQueryContext(Display *display, GLXContext context, int name, int *value);
-GLXFBConfig *glXChooseFBConfig(Display *display, int screen, const int *wanted, int *count);
+EXPORT GLXFBConfig *glXChooseFBConfig(Display *display, int screen, const int *wanted, int *count);
 EXPORT Bool glXMakeContextCurrent(Display *display, XID draw, XID read, GLXContext context);
 EXPORT void glXDestroyContext(Display *display, GLXContext context);
 EXPORT void glXUseXFont(Font font, int first, int count, int base);
 EXPORT void *glXChooseVisual(void *display, int screen, int *wanted);
-EXPORT void *glXChooseFBConfig(void *display, int screen, const int *wanted, int *count);
 EXPORT int glXGetConfig(void *display, void *visual, int name, int *value);
 EXPORT int glXGetFBConfigAttrib(void *display, void *config, int name, int *value);
 
