@@ -41,19 +41,22 @@ void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t 
                                own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER));
 }
 
+void send_bound_buffer(GLenum target, GLuint name)
+{
+    for (int64_t at = 0, bytes = buffer_size(target); at < bytes; at += READ_BYTES) {
+        int64_t some = MIN(bytes - at, READ_BYTES);
+        char *copy = buffer_reuse(&thread.context->pixels, some);
+        if (copy && read_buffer(CLIENT->api, target, at, some, copy)) send_buffer_bytes(name, at, copy, some);
+    }
+}
+
 bool send_buffer_contents(GLuint buffer)
 {
     if (!gl.IsBuffer(buffer)) return true;
     GLuint bound = get_integer(GL_ARRAY_BUFFER_BINDING);
     gl.BindBuffer(GL_ARRAY_BUFFER, buffer);
-    int64_t bytes = buffer_size(GL_ARRAY_BUFFER);
     bool readable = buffer_holds(GL_ARRAY_BUFFER, 0, 0);
-    for (int64_t at = 0; readable && at < bytes; at += READ_BYTES) {
-        int64_t some = MIN(bytes - at, READ_BYTES);
-        char *copy = buffer_reuse(&thread.context->pixels, some);
-        if (copy && read_buffer(CLIENT->api, GL_ARRAY_BUFFER, at, some, copy))
-            send_buffer_bytes(buffer, at, copy, some);
-    }
+    if (readable) send_bound_buffer(GL_ARRAY_BUFFER, buffer);
     gl.BindBuffer(GL_ARRAY_BUFFER, bound);
     return readable;
 }

@@ -24,6 +24,23 @@ static inline void name_bound(Space space, GLuint name)
     if (UNLIKELY(name && !map_get(kept_names(space), name))) create_kept_names(space, 1, &name);
 }
 
+// kept_orphans.c: these belong to one context, and need no lock.
+typedef struct {
+    GLuint name, holder;
+} Orphan;
+typedef struct {
+    int count;
+    Orphan each[SLOT_COUNT + 1];
+} Orphans;
+extern GLuint last_attached_to[UINT16_MAX + 1]; // a vertex array object, by the low bits of a buffer's name
+void keep_if_orphaned(GLuint buffer);
+void forget_orphans(GLuint vertex_array);
+
+static inline void buffer_attached(GLuint vertex_array, GLuint buffer)
+{
+    if (vertex_array) last_attached_to[(uint16_t)buffer] = vertex_array;
+}
+
 // kept_programs.c
 void keep_object(GLuint name, GLenum type);
 void keep_deletion(GLuint name, bool is_program);

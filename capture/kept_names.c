@@ -13,6 +13,8 @@ void delete_kept_names(Space space, GLsizei count, const GLuint *names)
 {
     for (GLsizei i = 0; i < count; i++) {
         map_remove(kept_names(space), names[i]);
+        if (space == NAMES_VERTEX_ARRAY) forget_orphans(names[i]);
+        if (space == NAMES_BUFFER && names[i]) keep_if_orphaned(names[i]);
         if (space == NAMES_TEXTURE) map_remove(&thread.context->group->views, names[i]);
     }
 }
@@ -35,6 +37,9 @@ GLuint origin_of(GLuint view)
 void forget_kept_context(Context *context)
 {
     free_kept_list(context->listing);
+    MAP_EACH(entry, &context->orphans) free((void *)entry->value);
+    map_free(&context->orphans);
+    map_free(&context->uncounted_feedback);
     for (Space space = 0; space < NAMES_COUNT; space++) map_free(&context->names[space]);
 }
 

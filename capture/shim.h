@@ -55,6 +55,8 @@ typedef struct Context {
     uint64_t hidden_slots; // client arrays that the renderers keep disabled between glBegin and glEnd
     struct Answers *answers;
     Map names[NAMES_COUNT]; // of the objects that it does not share
+    Map orphans;            // by vertex array object
+    Map uncounted_feedback; // joiners do not know how many vertices these objects last captured
     struct KeptList *listing;
     struct Context *next;
     bool is_awaited, ran_unseen; // joiners lack its state; they have skipped calls that may have changed shared objects
@@ -188,6 +190,10 @@ void snapshot_if_asked(void);
 void snapshot_if_popped(void);
 void before_clear(void);
 
+// snapshot_buffers.c
+void feedback_ended(void);
+void feedback_drawn(GLuint name);
+
 // glx.c and egl.c: run `task` in a desktop context that shares the current one's objects and drawables, if one can be
 // made.
 bool glx_on_desktop(void (*task)(void));
@@ -260,6 +266,7 @@ void buffers_used(GLsizei count, const GLuint *buffers);
 void buffer_written_by_shadow(GLuint buffer);
 void pixels_packed(void);
 int64_t buffer_size(GLenum target);
+void send_bound_buffer(GLenum target, GLuint name);
 bool send_buffer_contents(GLuint buffer); // false if it is mapped
 void send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t bytes);
 

@@ -62,6 +62,7 @@ FramebufferBindings framebuffer_bindings(void);
 void restore_framebuffers(FramebufferBindings bindings);
 void send_attached_image(GLenum target, GLuint name, GLint layer, GLenum internal_format, GLsizei width, GLsizei height,
                          bool multisampled);
+GLint attached_value(GLenum point, GLenum name); // of the bound framebuffer
 void send_renderbuffers(void);
 
 // snapshot_framebuffers.c
@@ -73,9 +74,12 @@ void send_window(void);
 
 // snapshot_buffers.c
 void send_buffers(void);
+void send_buffer_bindings(void);
+int64_t indexed_value(GLenum name, GLuint index);
+
+// snapshot_arrays.c
 void send_vertex_arrays(void);
 void send_bound_arrays(void);
-void send_buffer_bindings(void);
 
 // snapshot_programs.c
 void send_program_values(void);

@@ -3,16 +3,9 @@
 
 enum { MOST_DRAW_BUFFERS = 16 };
 
-static GLint attachment_value(GLenum point, GLenum name)
-{
-    GLint value = 0;
-    gl.GetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, point, name, &value);
-    return value;
-}
-
 static void send_attachment(GLenum point)
 {
-#define VALUE(name) attachment_value(point, GL_FRAMEBUFFER_ATTACHMENT_##name)
+#define VALUE(name) attached_value(point, GL_FRAMEBUFFER_ATTACHMENT_##name)
     GLenum type = VALUE(OBJECT_TYPE);
     if (type == GL_NONE) return;
     GLuint name = living(type == GL_TEXTURE ? NAMES_TEXTURE : NAMES_RENDERBUFFER, VALUE(OBJECT_NAME));

@@ -37,7 +37,7 @@ static void attach(Attaching with, GLenum point, GLenum target, GLuint name, GLi
     else with.texture(GL_FRAMEBUFFER, point, target, name, 0);
 }
 
-static GLint attached_value(GLenum point, GLenum name)
+GLint attached_value(GLenum point, GLenum name)
 {
     GLint value = 0;
     gl.GetFramebufferAttachmentParameteriv(GL_FRAMEBUFFER, point, name, &value);

@@ -152,12 +152,12 @@ static void send_band(const Level *level, GLint y, GLint z, GLsizei rows, GLsize
 }
 
 // Returns false if the driver cannot read part of this level.
-static bool send_in_bands(const Level *level, int64_t row_bytes, bool has_dsa)
+static bool send_in_bands(const Level *level, int64_t row_bytes, bool bounded)
 {
     GLsizei rows = MAX(BAND_BYTES / row_bytes, 1);
     GLint face = level->kind->target == GL_TEXTURE_CUBE_MAP ? level->face - GL_TEXTURE_CUBE_MAP_POSITIVE_X : 0;
     void *pixels = buffer_reuse(&snapshot_room, rows * row_bytes);
-    if (!pixels || !has_dsa || level->border) return false;
+    if (!pixels || !bounded || level->border) return false;
     for (GLint z = 0; z < level->size[2]; z++)
         for (GLint y = 0; y < level->size[1]; y += rows) {
             GLsizei some = MIN(rows, level->size[1] - y);
@@ -170,28 +170,28 @@ static bool send_in_bands(const Level *level, int64_t row_bytes, bool has_dsa)
     return true;
 }
 
-// The reads that take a size are safe even if another thread has just made the image larger.
-static void send_plain(const Level *level, bool has_dsa)
+// `bounded` reads take a size, and so are safe even if another thread has just made the image larger.
+static void send_plain(const Level *level, bool bounded)
 {
     GLenum format = level->transfer.read_format, type = level->transfer.type;
     int64_t row_bytes = image_bytes(level->size[0], 1, 1, format, type),
             bytes = row_bytes * level->size[1] * level->size[2];
     if (!level->immutable) define_level(level);
-    if (!bytes || (bytes > BAND_BYTES && send_in_bands(level, row_bytes, has_dsa))) return;
+    if (!bytes || (bytes > BAND_BYTES && send_in_bands(level, row_bytes, bounded))) return;
     void *pixels = bytes <= INT32_MAX ? buffer_reuse(&snapshot_room, bytes) : NULL;
-    if (pixels && ACCEPTS(has_dsa ? gl.GetnTexImage(level->face, level->level, format, type, bytes, pixels)
+    if (pixels && ACCEPTS(bounded ? gl.GetnTexImageARB(level->face, level->level, format, type, bytes, pixels)
                                   : gl.GetTexImage(level->face, level->level, format, type, pixels)))
         send_band(level, 0, 0, level->size[1], level->size[2], pixels);
     else LATE("a texture that the head node's driver will not read back");
 }
 
-static void send_compressed(const Level *level, bool has_dsa)
+static void send_compressed(const Level *level, bool bounded)
 {
     GLint bytes = level_value(level, GL_TEXTURE_COMPRESSED_IMAGE_SIZE), number = level->level;
     GLenum face = level->face, format = level->transfer.internal_format;
     const GLint *size = level->size;
     void *data = buffer_reuse(&snapshot_room, MAX(bytes, 0));
-    if (!data || !ACCEPTS(has_dsa ? gl.GetnCompressedTexImage(face, number, bytes, data)
+    if (!data || !ACCEPTS(bounded ? gl.GetnCompressedTexImageARB(face, number, bytes, data)
                                   : gl.GetCompressedTexImage(face, number, data)))
         return LATE("a compressed texture that the head node's driver will not read back");
     bool flat = level->kind->sides < 3; // no compressed format has one side
@@ -244,7 +244,7 @@ static void send_buffer_texture(const Level *base)
 }
 
 // Returns whether there was any.
-static bool send_levels(Level level, bool has_dsa)
+static bool send_levels(Level level, bool bounded)
 {
     enum { MOST_LEVELS = 17 };
     GLenum first_face = level.face, faces = level.kind->target == GL_TEXTURE_CUBE_MAP ? 6 : 1;
@@ -254,7 +254,7 @@ static bool send_levels(Level level, bool has_dsa)
             if (!describe(&level)) continue;
             if (level_value(&level, GL_TEXTURE_SAMPLES)) return send_multisampled(&level), true;
             if (level.immutable && !found) send_storage(&level);
-            (level.compressed ? send_compressed : send_plain)(&level, has_dsa);
+            (level.compressed ? send_compressed : send_plain)(&level, bounded);
             found = true;
         }
     return found;
@@ -278,7 +278,7 @@ static void send_view(const Level *base, GLuint origin)
     record_glTextureView(base->texture, target, origin, format, level, levels, layer, layers);
 }
 
-static void send_texture(const TextureKind *kind, GLuint texture, bool has_dsa)
+static void send_texture(const TextureKind *kind, GLuint texture, bool bounded)
 {
     if (!kind) return;
     GLenum target = kind->target;
@@ -291,15 +291,15 @@ static void send_texture(const TextureKind *kind, GLuint texture, bool has_dsa)
     if (origin) send_view(&base, origin);
     record_glBindTexture(target, texture);
     if (!kind->sides) send_buffer_texture(&base);
-    else if (origin || send_levels(base, has_dsa) || texture) send_parameters(target, false);
+    else if (origin || send_levels(base, bounded) || texture) send_parameters(target, false);
     record_glBindTexture(target, 0);
     gl.BindTexture(target, bound);
 }
 
 void send_textures(void)
 {
-    bool has_dsa = driver_version() >= 45;
-    EACH_OF(kind, texture_kinds) send_texture(kind, 0, has_dsa);
+    bool bounded = driver_version() >= 45 && driver_has_extension("GL_ARB_robustness");
+    EACH_OF(kind, texture_kinds) send_texture(kind, 0, bounded);
     for (int views = 0; views < 2; views++) EACH_NAME(texture, NAMES_TEXTURE)
-    if (views == (origin_of(texture) != 0)) send_texture(kind_of_texture(texture), texture, has_dsa);
+    if (views == (origin_of(texture) != 0)) send_texture(kind_of_texture(texture), texture, bounded);
 }

@@ -123,7 +123,10 @@ class Rule:
 
 def _pointer(name: str, slot: str, size: str, reading: str, gl_type: str = "type") -> Rule:
     track = f"client_pointer(CLIENT, {slot}, {size}, {gl_type}, {reading}, stride, pointer)"
-    return Rule(f"{name}Pointer", {"pointer": Offset()}, when="pointer_is_offset(CLIENT)", track=track)
+    attached = "buffer_attached(CLIENT->vertex_array, CLIENT->array_buffer)"
+    return Rule(
+        f"{name}Pointer", {"pointer": Offset()}, when="pointer_is_offset(CLIENT)", track=track, capture_after=attached
+    )
 
 
 def _copies(name: str, buffers: str) -> list[Rule]:
@@ -260,6 +263,12 @@ RULES = [
     Rule(r"CopyBufferSubData", replay_after="forget_mirrors(1, &(GLuint){mirrored_at(writeTarget)})"),
     Rule(r"CopyNamedBufferSubData", replay_after="forget_mirrors(1, &writeBuffer)"),
     Rule(r"MemoryBarrier", replay_after="if (barriers & GL_UNIFORM_BARRIER_BIT) forget_all_mirrors()"),
+
+    Rule(r"BindBuffer", keeps="if (target == GL_ELEMENT_ARRAY_BUFFER) buffer_attached(CLIENT->vertex_array, buffer)"),
+    Rule(r"BindVertexBuffer", keeps="buffer_attached(CLIENT->vertex_array, buffer)"),
+    Rule(r"VertexArray(Vertex|Element)Buffer", keeps="buffer_attached(vaobj, buffer)"),
+    Rule(r"EndTransformFeedback", capture_after="feedback_ended()"),
+    Rule(r"DrawTransformFeedback\w*", capture_before="feedback_drawn(id)"),
     Rule(r"Clear", capture_before="before_clear()"),
     Rule(r"FenceSync", capture_before="snapshot_if_asked()"),
     Rule(r"Pop(Client)?Attrib", capture_after="snapshot_if_popped()"),
@@ -277,7 +286,8 @@ RULES = [
     Rule(r"wallCreateShader", keeps="keep_object(name, type)"),
     Rule(r"Delete(Program|Shader)", keeps="keep_deletion(FIRST, OP_COMMAND == OP_glDeleteProgram)"),
     Rule(r"wallShaderSource", keeps="keep_code(shader, 0, source)"),
-    Rule(r"ShaderBinary", keeps="for (GLsizei i = 0; shaders && i < count; i++) keep_code(shaders[i], binaryFormat, binary_array)"),
+    Rule(r"ShaderBinary",
+         keeps="for (GLsizei i = 0; shaders && i < count; i++) keep_code(shaders[i], binaryFormat, binary_array)"),
     Rule(r"CompileShader", keeps="keep_compilation(shader)"),
     Rule(r"SpecializeShader",
          keeps="keep_specialisation(shader, pEntryPoint_array, pConstantIndex_array, pConstantValue_array)"),

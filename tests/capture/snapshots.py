@@ -1,5 +1,6 @@
 """Plays the launcher to a program under the shim, and asks for snapshots on the way."""
 
+import os
 import select
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from glwall.capture.link import (
     NOTICE_FRAME,
     NOTICE_RESTART,
     NOTICE_UNSUPPORTED,
+    Link,
     Listener,
     encode_settings,
 )
@@ -22,6 +24,10 @@ PATIENCE = 120
 
 @dataclass
 class Stream:
+    """What one process sent."""
+
+    link: Link
+    frames: int = 0
     chunks: list[bytes] = field(default_factory=list)
     restarts: list[int] = field(default_factory=list)  # where in `chunks` a joiner may begin
     unsupported: set[str] = field(default_factory=set)
@@ -29,32 +35,52 @@ class Stream:
     def for_joiner(self, restart: int = 0) -> list[bytes]:
         return self.chunks[self.restarts[restart] :]
 
+    def take(self, notice: bytes, asks_after: Collection[int]) -> None:
+        kind, size, *_ = NOTICE.unpack_from(notice)
+        if kind in (NOTICE_CHUNK, NOTICE_FRAME):
+            self.chunks.append(bytes(self.link.chunk(size)))
+            self.link.stands_alone = False
+            self.frames += kind == NOTICE_FRAME
+            if kind == NOTICE_FRAME and self.frames in asks_after:
+                self.link.ask_snapshot()
+            self.link.free()
+        elif kind == NOTICE_RESTART:
+            self.link.note_restart()
+            self.restarts.append(len(self.chunks))
+        elif kind == NOTICE_UNSUPPORTED:
+            self.unsupported.add(notice[NOTICE.size :].decode())
+
 
 def record(
-    command: Sequence[str], environment: Mapping[str, str], capabilities: Capabilities, asks_after: Collection[int]
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    capabilities: Capabilities,
+    asks_after: Collection[int],
+    most_frames: int | None = None,
 ) -> Stream:
-    """Asks after each of those numbers of frames. The program may by then be a ring's length ahead."""
-    stream, frames = Stream(), 0
+    """The stream with the most frames. A request follows each frame in `asks_after`, by a ring's length at most."""
+    streams: dict[int, Stream] = {}
+    ended = []
     with private_folder() as folder:
         listener = Listener(folder / "link", encode_settings(capabilities, cache=True, resize=None))
         with running(command, env=preloading(environment, folder / "link")) as program:
-            assert select.select([listener.fd], [], [], PATIENCE)[0], "the program made no context"
-            link = listener.accept()
-            while select.select([link.fd], [], [], PATIENCE)[0] and (notice := link.receive()):
-                kind, size, *_ = NOTICE.unpack_from(notice)
-                frames += kind == NOTICE_FRAME
-                if kind == NOTICE_FRAME and frames in asks_after:
-                    link.ask_snapshot()
-                if kind in (NOTICE_CHUNK, NOTICE_FRAME):
-                    stream.chunks.append(bytes(link.chunk(size)))
-                    link.free()
-                    link.stands_alone = False
-                elif kind == NOTICE_RESTART:
-                    link.note_restart()
-                    stream.restarts.append(len(stream.chunks))
-                elif kind == NOTICE_UNSUPPORTED:
-                    stream.unsupported.add(notice[NOTICE.size :].decode())
-            assert program.wait(PATIENCE) == 0
-        link.close()
+            exited = os.pidfd_open(program.pid)
+            while (ready := select.select([*streams, listener.fd, exited], [], [], PATIENCE)[0]) != [exited]:
+                assert ready, "the program hangs"
+                if ready[0] == listener.fd:
+                    link = listener.accept()
+                    streams[link.fd] = Stream(link)
+                elif notice := streams[ready[0]].link.receive():
+                    streams[ready[0]].take(notice, asks_after)
+                    if streams[ready[0]].frames == most_frames:
+                        break
+                else:
+                    ended.append(streams.pop(ready[0]))
+                    ended[-1].link.close()
+            else:
+                assert program.wait() == 0
+            os.close(exited)
+        for stream in streams.values():
+            stream.link.close()
         listener.close()
-    return stream
+    return max([*ended, *streams.values()], key=lambda stream: stream.frames)

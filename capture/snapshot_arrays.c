@@ -1,0 +1,142 @@
+// Vertex array objects.
+#include "capture/snapshot.h"
+
+static GLint attribute_value(GLuint index, GLenum name)
+{
+    GLint value = 0;
+    gl.GetVertexAttribiv(index, name, &value);
+    return value;
+}
+
+// Sends the deleted buffers that the bound vertex array object still uses. The nth borrows the nth name below
+// BORROWED_NAME.
+static void send_orphans(const Orphans *orphans, GLuint object)
+{
+    for (int i = 0; i < orphans->count; i++) {
+        GLuint name = BORROWED_NAME - i;
+        gl.BindVertexArray(orphans->each[i].holder);
+        record_glGenBuffers(1, &name);
+        record_glBindBuffer(GL_ARRAY_BUFFER, name);
+        record_glBufferData(GL_ARRAY_BUFFER, buffer_size(GL_ELEMENT_ARRAY_BUFFER), NULL, GL_STATIC_DRAW);
+        send_bound_buffer(GL_ELEMENT_ARRAY_BUFFER, name);
+        gl.BindVertexArray(object);
+    }
+}
+
+// Deleting them while the object is bound would detach them.
+static void delete_orphans(const Orphans *orphans, GLuint object)
+{
+    for (int i = 0; i < orphans->count; i++) {
+        record_glBindVertexArray(0);
+        record_glDeleteBuffers(1, &(GLuint){BORROWED_NAME - i});
+        record_glBindVertexArray(object);
+    }
+}
+
+static const Orphans *orphans_of(GLuint object)
+{
+    static const Orphans none;
+    return (Orphans *)map_get(&thread.context->orphans, object) ?: &none;
+}
+
+static GLuint attached(GLuint object, GLuint buffer)
+{
+    const Orphans *orphans = orphans_of(object);
+    for (int i = 0; i < orphans->count; i++)
+        if (orphans->each[i].name == buffer && last_attached_to[(uint16_t)buffer] != object) return BORROWED_NAME - i;
+    return living(NAMES_BUFFER, buffer);
+}
+
+static void send_pointer(int slot, const ClientArray *array, GLuint buffer)
+{
+    ArrayFormat format = array->format;
+    GLint size = format.bgra ? GL_BGRA : format.components, stride = array->stride;
+    GLuint generic = slot - SLOT_GENERIC;
+    const void *at = array->pointer;
+    record_glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    switch (slot) {
+    case SLOT_POSITION: return record_glVertexPointer(size, format.type, stride, at);
+    case SLOT_NORMAL: return record_glNormalPointer(format.type, stride, at);
+    case SLOT_COLOUR: return record_glColorPointer(size, format.type, stride, at);
+    case SLOT_SECONDARY: return record_glSecondaryColorPointer(size, format.type, stride, at);
+    case SLOT_FOG: return record_glFogCoordPointer(format.type, stride, at);
+    case SLOT_INDEX: return record_glIndexPointer(format.type, stride, at);
+    case SLOT_EDGE: return record_glEdgeFlagPointer(stride, at);
+    }
+    if (slot < SLOT_GENERIC)
+        record_glClientActiveTexture(GL_TEXTURE0 + slot - SLOT_TEXCOORD),
+            record_glTexCoordPointer(size, format.type, stride, at);
+    else if (format.reading == READ_INTEGER) record_glVertexAttribIPointer(generic, size, format.type, stride, at);
+    else if (format.reading == READ_DOUBLE) record_glVertexAttribLPointer(generic, size, format.type, stride, at);
+    else record_glVertexAttribPointer(generic, size, format.type, format.reading == READ_NORMALISED, stride, at);
+}
+
+// The form of GL 4.3, in which formats and buffers are apart. It can say all that pointers into buffers can.
+static void send_separately(GLuint object, GLuint index, ArrayFormat format)
+{
+    GLint size = format.bgra ? GL_BGRA : format.components,
+          offset = attribute_value(index, GL_VERTEX_ATTRIB_RELATIVE_OFFSET);
+    if (format.reading == READ_INTEGER) record_glVertexAttribIFormat(index, size, format.type, offset);
+    else if (format.reading == READ_DOUBLE) record_glVertexAttribLFormat(index, size, format.type, offset);
+    else record_glVertexAttribFormat(index, size, format.type, format.reading == READ_NORMALISED, offset);
+    record_glVertexAttribBinding(index, attribute_value(index, GL_VERTEX_ATTRIB_BINDING));
+    record_glBindVertexBuffer(index, attached(object, indexed_value(GL_VERTEX_BINDING_BUFFER, index)),
+                              indexed_value(GL_VERTEX_BINDING_OFFSET, index),
+                              indexed_value(GL_VERTEX_BINDING_STRIDE, index));
+    record_glVertexBindingDivisor(index, indexed_value(GL_VERTEX_BINDING_DIVISOR, index));
+}
+
+static uint64_t slots_of(const Client *client)
+{
+    uint64_t fixed = client->api == API_COMPATIBILITY ? SLOT_BIT(SLOT_EDGE + 1) - 1 : 0;
+    return fixed | (SLOT_BIT(client->units) - 1) << SLOT_TEXCOORD | (SLOT_BIT(client->generics) - 1) << SLOT_GENERIC;
+}
+
+static void send_arrays(GLuint object)
+{
+    BoundArrays bound;
+    send_orphans(orphans_of(object), object);
+    read_bound_arrays(CLIENT, &bound);
+    const Client *client = &bound.client;
+    bool es = client->api == API_ES;
+    bool has_bindings = MIN(client->version, wall_version(client->api)) >= (es ? 31 : 43) && (object || !es);
+    EACH_SLOT(slot, slots_of(client)) {
+        const ClientArray *array = &client->arrays[slot];
+        bool is_generic = slot >= SLOT_GENERIC;
+        if (is_generic && has_bindings && (object || bound.buffers[slot])) {
+            send_separately(object, slot - SLOT_GENERIC, array->format);
+            continue;
+        }
+        GLuint buffer = attached(object, bound.buffers[slot]);
+        if (buffer) send_pointer(slot, array, buffer);
+        if (is_generic && client->has_divisors) record_glVertexAttribDivisor(slot - SLOT_GENERIC, array->divisor);
+    }
+    switch_slots(slots_of(client) & client->enabled, true);
+    switch_slots(slots_of(client) & ~client->enabled, false);
+    record_glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, attached(object, client->element_buffer));
+    delete_orphans(orphans_of(object), object);
+}
+
+void send_bound_arrays(void)
+{
+    if (CLIENT->has_vertex_arrays) record_glBindVertexArray(CLIENT->vertex_array);
+    if (CLIENT->vertex_array || CLIENT->api != API_CORE) send_arrays(CLIENT->vertex_array);
+    record_glBindBuffer(GL_ARRAY_BUFFER, CLIENT->array_buffer);
+}
+
+static void send_vertex_array(GLuint name)
+{
+    if (name == CLIENT->vertex_array) return;
+    gl.BindVertexArray(name);
+    record_glBindVertexArray(name);
+    send_arrays(name);
+    gl.BindVertexArray(CLIENT->vertex_array);
+}
+
+void send_vertex_arrays(void)
+{
+    if (CLIENT->api != API_CORE) send_vertex_array(0);
+    EACH_NAME(name, NAMES_VERTEX_ARRAY)
+    if (gl.IsVertexArray(name)) send_vertex_array(name);
+    send_bound_arrays();
+}
