@@ -20,6 +20,14 @@ from tests.support.scenes import GLWALL, Scene, all_scenes, load_picture, run_ch
 PAIR = Grid((107, 157), (7, 0), (((0, 0),), ((1, 0),)))
 TEXTURES = Scene("display_list_textures")
 FRAMES = 12
+KEEP_TURNING = """
+import runpy, sys
+del sys.argv[0]
+scene = runpy.run_path(sys.argv[0])
+while True:
+    scene["renderer"].GetActiveCamera().Azimuth(4)
+    scene["window"].Render()
+"""
 full = pytest.mark.full
 
 
@@ -143,7 +151,7 @@ def test_every_scene_comes_back_right(live_wall, studio, scene, fault):
 def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, name, first_fault):
     """These animate by the clock, so the reference is the show's recording on a wall that nothing disturbs."""
     wall = live_wall(Grid((160, 240), (0, 0), PAIR.nodes))
-    program = ["/usr/bin/python3", str(INPUTS / "vtk_scene.py"), name, "320", "240", "30"]
+    program = ["/usr/bin/python3", "-c", KEEP_TURNING, str(INPUTS / "vtk_scene.py"), name, "320", "240"]
     if name == "openarena":
         program = f"{OPENARENA} opengl1".replace("width 640", "width 320").replace("height 480", "height 240").split()
     variables = {"HOME": str(tmp_path), "SDL_AUDIODRIVER": "dummy"}
@@ -153,7 +161,7 @@ def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, na
     while wall.figures()["frames"] < first_fault - 5:
         wall.await_frames(wall.figures()["frames"] + 1)
     for index, fault in enumerate((killed, worker_stopped, cut_off)):
-        interrupt(wall, show, fault, wall.figures()["frames"], index + 1)
+        interrupt(wall, show, fault, first_fault + 5 * index, index + 1)
         show.step(3)
         show.await_line("node node2 is back", index + 1)
     picture, _ = show.finish()
