@@ -28,25 +28,33 @@ class Stream:
 
     link: Link
     frames: int = 0
-    chunks: list[bytes] = field(default_factory=list)
+    taken: list[bytes] = field(default_factory=list)
+    ends: dict[int, tuple[int, int]] = field(default_factory=dict)  # each window's area, and its last frame's end
     restarts: list[int] = field(default_factory=list)  # where in `chunks` a joiner may begin
     unsupported: set[str] = field(default_factory=set)
+
+    @property
+    def chunks(self) -> list[bytes]:
+        """Up to the last frame of the largest window, which is the one that a wall shows."""
+        return self.taken[: max(self.ends.values())[1]]
 
     def for_joiner(self, restart: int = 0) -> list[bytes]:
         return self.chunks[self.restarts[restart] :]
 
     def take(self, notice: bytes, asks_after: Collection[int]) -> None:
-        kind, size, *_ = NOTICE.unpack_from(notice)
+        kind, size, _, _, window, width, height, *_ = NOTICE.unpack_from(notice)
         if kind in (NOTICE_CHUNK, NOTICE_FRAME):
-            self.chunks.append(bytes(self.link.chunk(size)))
+            self.taken.append(bytes(self.link.chunk(size)))
             self.link.stands_alone = False
-            self.frames += kind == NOTICE_FRAME
-            if kind == NOTICE_FRAME and self.frames in asks_after:
-                self.link.ask_snapshot()
+            if kind == NOTICE_FRAME:
+                self.frames += 1
+                self.ends[window] = width * height, len(self.taken)
+                if self.frames in asks_after:
+                    self.link.ask_snapshot()
             self.link.free()
         elif kind == NOTICE_RESTART:
             self.link.note_restart()
-            self.restarts.append(len(self.chunks))
+            self.restarts.append(len(self.taken))
         elif kind == NOTICE_UNSUPPORTED:
             self.unsupported.add(notice[NOTICE.size :].decode())
 

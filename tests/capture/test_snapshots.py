@@ -4,21 +4,25 @@ from contextlib import closing
 
 import pytest
 
+from glwall.wall.geometry import NodeLayout, Rect
 from tests.capture.snapshots import record
+from tests.programs.catalogue import PROGRAMS
 from tests.renderer.remote_stage import RemoteStage
+from tests.support.grids import ODD_GRID
+from tests.support.network import isolated
 from tests.support.pictures import assert_matches
-from tests.support.scenes import all_scenes, load_picture
+from tests.support.scenes import Scene, all_scenes, load_picture
 
-SIZE, FRAMES = (160, 120), 8
+SIZE, FRAMES = ODD_GRID.canvas, 8
 
 QUICK = {
     "arb_assembly_programs",
-    "core_vao_shader",
+    "direct_state_access",
     "display_list_state",
-    "egl_gles2_client_attribs",
     "fbo_multisample_resolve",
     "shared_context_thread",
 }
+REAL = {"openarena", "neverball", "glmark2", "glmark2-es2", "vtk-contour", "qt5", "gtk4"}
 SCENES = [
     pytest.param(scene, marks=() if scene.name in QUICK or scene.name.startswith("once_") else pytest.mark.full)
     for scene in all_scenes()
@@ -46,3 +50,31 @@ def test_joiner_draws_the_native_picture(studio, stage, tmp_path, scene):
     assert load_picture(own) == native
     assert_draws(stage, stream.chunks, native, tmp_path)
     assert_draws(stage, stream.for_joiner(), native, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["once_fixed_state", "shared_context_thread"])
+def test_each_of_several_snapshots_stands_alone_and_spares_earlier_joiners(studio, stage, tmp_path, name):
+    scene, frames = Scene(name), 14
+    command = studio.command(scene, SIZE, frames)
+    stream = record(command, studio.desktop.environment(), stage.capabilities(), asks_after=range(1, 9))
+    assert len(stream.restarts) >= 2
+    for restart in (0, -1):
+        assert_draws(stage, stream.for_joiner(restart), studio.native(scene, SIZE, frames), tmp_path)
+
+
+def test_a_joiner_on_a_larger_wall_enlarges_offscreen_targets(studio, stage, tmp_path):
+    command = studio.command(Scene("fbo_post_process"), (160, 120), FRAMES)
+    stream = record(command, studio.desktop.environment(), stage.capabilities(), asks_after={2})
+    layout = NodeLayout((480, 360), (Rect(0, 0, 480, 360),), (None,))
+    joined, old = (stage.replay(*chunks, layout=layout).picture for chunks in (stream.for_joiner(), stream.chunks))
+    assert_matches(joined, old, tmp_path)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("program", [each for each in PROGRAMS if each.name in REAL], ids=str)
+def test_joiner_draws_what_an_old_node_draws_of_a_real_program(xvfb, stage, tmp_path, program):
+    environment = xvfb().environment(HOME=str(tmp_path), XDG_RUNTIME_DIR=str(tmp_path), SDL_AUDIODRIVER="dummy")
+    asks_after = {max(program.frames - 8, 1)}
+    stream = record(isolated(*program.command), environment, stage.capabilities(), asks_after, program.frames + 4)
+    assert stream.unsupported == set()
+    assert_draws(stage, stream.for_joiner(), stage.replay(*stream.chunks).picture, tmp_path)
