@@ -1,0 +1,50 @@
+"""A display node in a show of parts. It replays nothing, and merges the pixels that the ranks send it."""
+
+from time import perf_counter
+
+from glwall.protocol.codecs import StreamError
+from glwall.protocol.node import Node
+from glwall.protocol.pixel_links import Inlet
+from glwall.protocol.pixels import Merge, Patch, box_of, merge
+from glwall.protocol.tickets import Duty, Ticket, word
+from glwall.renderer.part_bundles import await_bundle, pieces_of
+from glwall.renderer.stage import Stage
+from glwall.renderer.transfers import write_picture
+
+
+class Compositor:
+    def __init__(self, duty: Duty, node: Node, stage: Stage) -> None:
+        self._duty = duty
+        self._node = node
+        self._stage = stage
+        self._inlet = Inlet(bytes.fromhex(duty.secret), duty.host)
+        self._frames, self._seconds = 0, 0.0
+        node.send_input(word(port=self._inlet.port))
+
+    def replay(self, source: int, records: memoryview, show: bool) -> None:
+        ticket, blends = Ticket.unpack(records), self._duty.blends
+        senders = ticket.order[:1] if self._duty.is_chain else ticket.order
+        bundles = [await_bundle(self._inlet, self._node, rank, ticket.frame) for rank in senders]
+        began = perf_counter()
+        self._stage.expect_pixels(ticket.window)
+        pieces = [pieces_of(self._stage, screen) for screen in range(self._stage.layout.screen_count)]
+        sizes = [[box[2:] for _, box in screen] for screen in pieces]
+        bundles = [bundle for bundle in bundles if bundle.screens]
+        if any([[box_of(piece)[2:] for piece in screen] for screen in bundle.screens] != sizes for bundle in bundles):
+            raise StreamError("a part's pixels do not fit its screens")
+        backdrop = next((bundle.backdrop for bundle in reversed(bundles) if bundle.backdrop), 0)
+        for screen, eyes in enumerate(pieces):
+            for eye, (view, box) in enumerate(eyes):
+                canvas = Patch.blank(box._replace(x=0, y=0), with_depth=not blends and len(bundles) > 1)
+                if backdrop:
+                    canvas.colour.fill(backdrop)
+                for bundle in bundles:
+                    how = Merge.COPY if bundle is bundles[0] and not backdrop else bundle.way_to_merge(blends)
+                    merge(bundle.screens[screen][eye], canvas, how)
+                write_picture(view, Patch(box.x, box.y, canvas.colour))
+        self._frames += 1
+        self._seconds += perf_counter() - began
+        self._node.send_input(word(merge_ms=round(1000 * self._seconds / self._frames, 3)))
+
+    def close(self) -> None:
+        self._inlet.close()

@@ -1,0 +1,103 @@
+"""Reads a part's frame out of a view, in a form that can be merged with the other parts'."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, c_bool, c_float, c_void_p
+
+import numpy as np
+
+from glwall.protocol.pixels import FAR, Box, Layer, Patch
+from glwall.renderer import native
+from glwall.renderer.errors import RendererError
+from glwall.renderer.native import Pair, library
+from glwall.renderer.transfers import Readback
+from glwall.renderer.view import View
+
+OPAQUE = 0xFF000000
+NO_DEPTH = "--parts depth with a part that leaves no depth in its window, and so cannot be placed; try --parts blend"
+
+_GL_LEQUAL, _GL_GREATER, _GL_GEQUAL = 0x203, 0x204, 0x206
+_OVERLAY_BITS = 8  # each overlay lies in the nearest 256th of the depths before it
+_MOST_OVERLAYS = 3
+
+Watcher = ctypes.CFUNCTYPE(c_bool, c_void_p, POINTER(Pair), c_bool, POINTER(c_float), POINTER(c_float))
+library.glwall_draw_part.restype, library.glwall_draw_part.argtypes = None, (Watcher, c_bool)
+library.glwall_describe_part.restype, library.glwall_describe_part.argtypes = c_bool, (c_void_p, native.Box)
+
+
+class Layers:
+    """One view's. Depths come out with 0 nearest, and colours for blending without the background."""
+
+    def __init__(self, view: View, blends: bool, needs_depth: bool, notice: Callable[[str], None]) -> None:
+        self.backdrop = 0  # the colour that the program cleared to, if that would have hidden the other parts
+        self.later_wins_ties = False
+        self._view = view
+        self._blends = blends
+        self._needs_depth = needs_depth
+        self._notice = notice
+        self._readbacks = [Readback() for _ in range(1 + _MOST_OVERLAYS)]
+        self._begun = 0
+        self._has_cleared_depth = False  # in this frame
+        self._cleared_to: float | None = None
+        self._is_reversed = False
+
+    def on_clear(
+        self, source: int, size: Sequence[int], is_scissored: bool, colour: Sequence[float] | None, depth: float | None
+    ) -> bool:
+        """Whether the colour must be cleared to nothing instead."""
+        if colour and not is_scissored:
+            self._begun, self._has_cleared_depth = 0, False
+        if depth is not None and self._needs_depth:
+            if self._has_cleared_depth and not colour:
+                self._save_depth(source, Box(0, 0, size[0], size[1]))
+            else:
+                self._cleared_to = depth
+            self._has_cleared_depth = True
+        if not self._blends or not colour or is_scissored:
+            return False
+        *channels, alpha = (round(255 * min(1.0, max(0.0, value))) for value in colour)
+        is_background = alpha == 255 or max(channels) > alpha  # anything else is a premultiplied tint
+        self.backdrop = OPAQUE | int.from_bytes(bytes(channels), "little") if is_background else 0
+        return is_background
+
+    def begin(self, source: int) -> None:
+        """At the end of a frame that is shown."""
+        replayer, facts = self._view.replayer(source), native.Box()
+        if not library.glwall_describe_part(replayer, facts):
+            raise RendererError("the program swapped a window that is not current, whose part cannot be read")
+        width, height, depth_bits, test = facts
+        if self._needs_depth and not depth_bits:
+            self._notice(NO_DEPTH)
+        self._is_reversed = test in (_GL_GREATER, _GL_GEQUAL) if self._cleared_to is None else self._cleared_to < 0.5
+        self.later_wins_ties = test in (_GL_LEQUAL, _GL_GEQUAL)
+        with_depth = self._needs_depth and depth_bits > 0
+        self._readbacks[self._begun].begin(self._view.handle, Box(0, 0, width, height), replayer, with_depth)
+        self._begun += 1
+
+    def finish(self) -> Patch:
+        """Valid until the next frame is drawn."""
+        patches = [readback.finish() for readback in self._readbacks[: self._begun]]
+        self._begun, self._has_cleared_depth = 0, False
+        last = patches[-1]
+        if not self._needs_depth:
+            return last
+        depths = [patch.depth for patch in patches if patch.depth is not None and patch.box == last.box]
+        if not depths:
+            return last._replace(depth=np.full_like(last.colour, FAR))
+        return last._replace(depth=_stack([~depth for depth in depths] if self._is_reversed else depths))
+
+    def _save_depth(self, source: int, box: Box) -> None:
+        if self._begun == _MOST_OVERLAYS:
+            self._notice(f"--parts depth with more than {_MOST_OVERLAYS} clears of depth in the middle of a frame")
+        else:
+            self._begun += self._readbacks[self._begun].begin(self._view.handle, box, self._view.replayer(source), True)
+
+
+def _stack(depths: list[Layer]) -> Layer:
+    """What was drawn after a clear lies in front of all that was drawn before it."""
+    result = depths[0]
+    for number in range(1, len(depths)):
+        depth = depths[number]
+        is_drawn = (depth != FAR) & (depth != depths[number - 1])  # a scissor may have spared the old values
+        result = np.where(is_drawn, depth >> np.uint32(_OVERLAY_BITS * number), result)
+    return result

@@ -1,0 +1,153 @@
+"""A rank's renderer. It draws that rank's part of the whole wall, and sends the pixels on when a ticket comes."""
+
+from collections.abc import Sequence
+from time import perf_counter, sleep
+from typing import Any
+
+from glwall.protocol.delta_library import Bytes
+from glwall.protocol.node import Node
+from glwall.protocol.pixel_links import Inlet, Outlet, Parcel
+from glwall.protocol.pixels import Patch, box_of, merge
+from glwall.protocol.tickets import TICKET_SOURCE, Duty, Target, Ticket, word
+from glwall.renderer.errors import RendererError
+from glwall.renderer.native import library
+from glwall.renderer.part_bundles import POLL_SECONDS, Bundle, await_bundle, pieces_of
+from glwall.renderer.part_layers import NO_DEPTH, OPAQUE, Layers, Watcher
+from glwall.renderer.stage import Stage
+from glwall.wall.geometry import NodeLayout
+
+_FRAMES_EXAMINED = 2
+
+Address = tuple[str, int]
+
+
+class _UncutWindow(NodeLayout):
+    """The default wall as one view. Its four would each transform all of the part."""
+
+    def groups(self, max_side: int) -> list[list[int]]:
+        return [list(range(self.screen_count))]
+
+
+class PartRenderer:
+    def __init__(self, rank: int, duty: Duty, node: Node, stage: Stage) -> None:
+        self._rank = rank
+        self._duty = duty
+        self._node = node
+        self._stage = stage
+        if stage.layout.canvas is None:
+            stage.begin(_UncutWindow(sharpness=stage.layout.sharpness))
+        needs_depth = not duty.blends and duty.ranks > 1
+        self._layers = {view.handle: Layers(view, duty.blends, needs_depth, stage.notice) for view in stage.views}
+        self._watcher = Watcher(self._on_clear)
+        library.glwall_draw_part(self._watcher, duty.blends)
+        self._inlet = Inlet(bytes.fromhex(duty.secret), duty.host) if duty.is_chain else None
+        self._outlets: dict[Address, Outlet] = {}
+        self._chain: set[Address] = set()
+        self._source = self._bytes = 0
+        self._drawing = self._compositing = 0.0  # seconds
+        node.send_input(word(port=self._inlet.port if self._inlet else 0))
+
+    def replay(self, source: int, records: memoryview, show: bool) -> None:
+        began = perf_counter()
+        if source == TICKET_SOURCE:
+            self._send_frame(Ticket.unpack(records))
+            return
+        self._source = source
+        self._stage.replay(source, records, show)
+        if show:
+            self._stage.finish()
+        drawn = perf_counter()
+        self._drawing += drawn - began
+        if show:
+            for layers in self._layers.values():
+                layers.begin(source)
+            self._compositing += perf_counter() - drawn
+
+    def close(self) -> None:
+        for link in filter(None, (self._inlet, *self._outlets.values())):
+            link.close()
+
+    def _on_clear(self, view: int, size: Any, is_scissored: bool, colour: Any, depth: Any) -> bool:
+        rgba = colour[:4] if colour else None
+        return self._layers[view].on_clear(self._source, size[0], is_scissored, rgba, depth[0] if depth else None)
+
+    def _send_frame(self, ticket: Ticket) -> None:
+        upstream = Bundle()
+        if self._inlet and self._rank != ticket.order[-1]:
+            neighbour = ticket.order[ticket.order.index(self._rank) + 1]
+            upstream = await_bundle(self._inlet, self._node, neighbour, ticket.frame)
+        began = perf_counter()
+        pictures = {view: layers.finish() for view, layers in self._layers.items()}
+        self._examine(list(pictures.values()), ticket)
+        layers = next(iter(self._layers.values()))
+        backdrop = upstream.backdrop or layers.backdrop
+        patches = self._join(pictures, upstream, ticket)
+        parcels: list[tuple[Address, Target | None, list[list[Patch]]]] = []
+        if ticket.downstream:
+            self._chain.add(ticket.downstream)
+            parcels.append((ticket.downstream, None, patches))
+        else:
+            if self._duty.is_chain:  # nothing more is merged in
+                patches = [[patch._replace(depth=None) for patch in screen] for screen in patches]
+            # Each rank begins with another node, so that they do not all crowd one link.
+            turn = self._rank % max(1, len(ticket.targets))
+            for node in ticket.targets[turn:] + ticket.targets[:turn]:
+                parcels.append(((node.host, node.port), node, patches[node.first : node.first + node.screens]))
+        for address, target, screens in parcels:
+            bundle = Bundle.of(screens, backdrop, layers.later_wins_ties)
+            self._send(address, target, Parcel(ticket.frame, 0, bundle.pack()))
+        self._compositing += perf_counter() - began
+        for address in self._outlets.keys() - self._chain - {(node.host, node.port) for node in ticket.targets}:
+            self._outlets.pop(address).close()
+        if ticket.pose:
+            self._stage.cue("pose", bytes.fromhex(ticket.pose))
+        draw_ms, composite_ms = (round(1000 * each / ticket.frame, 3) for each in (self._drawing, self._compositing))
+        self._node.send_input(word(draw_ms=draw_ms, composite_ms=composite_ms, pixel_bytes=self._bytes))
+
+    def _join(self, pictures: dict[int, Patch], upstream: Bundle, ticket: Ticket) -> list[list[Patch]]:
+        """By screen: this part with what came down the chain, or nothing if neither can be shown."""
+        stage = self._stage
+        if stage.arrangement != stage.layout.arrange(ticket.window):
+            stage.notice("a part whose window differs in size from rank 0's, which is left out until it matches")
+            return [[_unpacked(piece, not self._duty.blends) for piece in screen] for screen in upstream.screens]
+        screens = [
+            [pictures[view].part(box)._replace(x=0, y=0) for view, box in pieces_of(stage, screen)]
+            for screen in range(stage.layout.screen_count)
+        ]
+        for patches, pieces in zip(screens, upstream.screens, strict=False):
+            for eye, (own, piece) in enumerate(zip(patches, pieces, strict=True)):
+                patches[eye] = Patch(0, 0, own.colour.copy(), None if own.depth is None else own.depth.copy())
+                merge(piece, patches[eye], upstream.way_to_merge(self._duty.blends))
+        return screens
+
+    def _examine(self, pictures: Sequence[Patch], ticket: Ticket) -> None:
+        """Names the two ways in which a program's parts plainly do not merge."""
+        if ticket.frame > _FRAMES_EXAMINED or self._rank == ticket.order[0]:
+            return
+        if self._duty.blends:
+            if all(picture.colour.min() >= OPAQUE for picture in pictures):
+                self._stage.notice("--parts blend with a part that is opaque all over, and hides those behind it")
+        elif all(
+            picture.depth is not None and picture.depth.min() == picture.depth.max() for picture in pictures
+        ) and any(picture.colour.min() != picture.colour.max() for picture in pictures):
+            self._stage.notice(NO_DEPTH)
+
+    def _send(self, address: Address, target: Target | None, parcel: Parcel) -> None:
+        if is_new := address not in self._outlets:
+            self._outlets[address] = Outlet(address, bytes.fromhex(self._duty.secret), str(self._rank))
+        outlet = self._outlets[address]
+        outlet.send(parcel)
+        self._bytes += len(parcel.data)
+        while is_new and not (outlet.bytes_sent or outlet.failure):
+            sleep(POLL_SECONDS)
+            self._node.pump(block=False)
+        if outlet.failure:
+            cause = f"port {address[1]} of {address[0]}: {outlet.failure}"
+            if target is None:
+                raise RendererError(f"it cannot reach the next rank of the chain at {cause}")
+            self._node.send_input(word(unreachable=[target.name, target.port, cause]))
+
+
+def _unpacked(piece: Bytes, with_depth: bool) -> Patch:
+    merge(piece, patch := Patch.blank(box_of(piece), with_depth))
+    return patch
