@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
     from glwall.parts.mesh import Mesh
 
-INDEX_VARIABLE, COUNT_VARIABLE, SOCKET_VARIABLE = "GLWALL_PART", "GLWALL_PARTS", "GLWALL_PART_SOCKET"
+INDEX_VARIABLE, COUNT_VARIABLE = "GLWALL_PART", "GLWALL_PARTS"
+MODE_VARIABLE, SOCKET_VARIABLE = "GLWALL_PART_MODE", "GLWALL_PART_SOCKET"
 
 Value = TypeVar("Value")
 
@@ -25,10 +26,11 @@ class PartsError(Exception):
 class Part:
     """`share`, `gather` and `exchange` are collective: every part makes the same calls, in order, from one thread."""
 
-    def __init__(self, index: int = 0, count: int = 1, launcher: str | None = None) -> None:
+    def __init__(self, index: int = 0, count: int = 1, compositing: str | None = None, launcher: str | None = None) -> None:
         if not 0 <= index < count:
             raise ValueError(f"there is no part {index} of {count}")
         self.index, self.count = index, count
+        self.compositing = compositing  # "depth" or "blend", and None outside --parts
         self._launcher = launcher
 
     def span(self, total: int) -> range:
@@ -91,4 +93,4 @@ class Part:
 def join() -> Part:
     """This process's part. Outside `glwall run --parts` it is part 0 of 1."""
     index, count = (int(os.environ.get(name) or unset) for name, unset in ((INDEX_VARIABLE, 0), (COUNT_VARIABLE, 1)))
-    return Part(index, count, os.environ.get(SOCKET_VARIABLE))
+    return Part(index, count, os.environ.get(MODE_VARIABLE), os.environ.get(SOCKET_VARIABLE))

@@ -1,0 +1,115 @@
+"""`glwall run --parts`: what every rank's launcher does in the place of cli/launch.py."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.link import LinkError
+from glwall.capture.services import Service
+from glwall.cli.launch import _connect as connect
+from glwall.cli.messages import MISUSED, Refusal, refusing, report
+from glwall.cli.switches import Switches, read_switches
+from glwall.parts.conductor import Conductor
+from glwall.parts.crew import LOOPBACK, assemble
+from glwall.parts.member import RENDERER, Member
+from glwall.parts.plan import Plan, blend_order
+from glwall.parts.rendezvous import unbind
+from glwall.parts.show import PartShow
+from glwall.protocol.endpoint import ConnectError
+from glwall.protocol.keys import KeyFileError
+from glwall.protocol.packing import Delta
+from glwall.renderer.local import LocalNodes
+from glwall.wall.geometry import NodeLayout, Sharpness
+
+_REFUSALS = (Refusal, LaunchError, LinkError, ConnectError, KeyFileError)
+
+
+def run_parts(options: Namespace, command: Sequence[str], services: Sequence[Service], name: str | Sequence[str]) -> int:
+    unbind()
+    with refusing(LaunchError):
+        member = Member(assemble(), report)
+    with ExitStack() as stack:
+        try:
+            status = _run(stack, member, options, command, services, name)
+        except _REFUSALS as error:
+            member.fail(str(error), status := getattr(error, "status", 1))
+            member.wait_for(lambda: member.is_dismissed)
+        if member.conductor:
+            member.conductor.dismiss()
+        return status
+
+
+def _run(
+    stack: ExitStack,
+    member: Member,
+    options: Namespace,
+    command: Sequence[str],
+    services: Sequence[Service],
+    name: str | Sequence[str],
+) -> int:
+    # The rank's renderer draws the part, so a preview would draw it a second time.
+    preview = os.environ.get("GLWALL_PREVIEW", "").strip().lower() == "on"
+    switches = read_switches(os.environ)
+    if switches.verify == "on" or getattr(options, "record", None):
+        wish = "GLWALL_VERIFY=on" if switches.verify == "on" else "--record"
+        raise Refusal(f"{wish} cannot be combined with --parts, where no one process has the whole picture", MISUSED)
+    local = stack.enter_context(LocalNodes({RENDERER: ""}, headless=True))
+    show = PartShow(
+        command,
+        {RENDERER: NodeLayout()},
+        member.notice,
+        delta=Delta(switches.delta),
+        preview=preview,
+        title=switches.window,
+        own_children=local.pids,
+    )
+    if member.conductor:
+        show = replace(show, report=report, frames=options.frames, screenshot=options.screenshot, stats=options.stats)
+        show = _open_wall(stack, member.conductor, replace(show, services=services), options, switches, name)
+    else:
+        show.check(opens_windows_here=False)
+    member.wait_for(lambda: member.plan)
+    if (plan := member.plan) is None:
+        return member.status or 1
+    if not member.conductor:
+        show = replace(show, layouts={RENDERER: NodeLayout.from_json(plan.layout)})
+    return show.run_part(member, plan, local.endpoints[0]._replace(layout=plan.layout), local.key)
+
+
+def _open_wall(
+    stack: ExitStack,
+    conductor: Conductor,
+    show: PartShow,
+    options: Namespace,
+    switches: Switches,
+    name: str | Sequence[str],
+) -> PartShow:
+    order = blend_order(getattr(options, "order", None), conductor.rank_count)
+    is_local = options.local or options.wall is None
+    show = replace(show, layouts={"local": NodeLayout(sharpness=Sharpness(switches.sharp))})
+    wall = None
+    if options.wall is not None:
+        from glwall.capture.room import room_services
+        from glwall.cli.wall_source import WallSource
+
+        source = WallSource(options.wall, switches, is_local, name)
+        wall = source.wall
+        for warning in wall.warnings():
+            report(warning)
+        show = replace(show, layouts=source.layouts(wall), services=[*show.services, *room_services(wall)])
+    show.check(opens_windows_here=is_local and not options.headless)
+    if wall and not is_local:
+        head, hosts = connect(wall, show.layouts, switches), {node.name: node.host for node in wall.nodes}
+    else:
+        texts = {node: layout.to_json() for node, layout in show.layouts.items()}
+        nodes, renderer = stack.enter_context(LocalNodes(texts, headless=options.headless)), show.own_children
+        show = replace(show, own_children=lambda: [*nodes.pids(), *renderer()])
+        head, hosts = connect(nodes, show.layouts, switches), dict.fromkeys(texts, LOOPBACK)
+    stack.enter_context(closing(head))
+    is_chain = getattr(options, "compositing", None) == "chain"
+    plan = Plan.make(show.layouts.values(), options.parts == "blend", is_chain, order, options.frames)
+    conductor.begin(plan, head, show.layouts, hosts)
+    return show

@@ -1,0 +1,175 @@
+"""Sealed lines from every rank's launcher to rank 0's. They carry short messages, and never pixels or data."""
+
+import fcntl
+import json
+import os
+import secrets
+import socket
+import struct
+from collections import deque
+from contextlib import closing, suppress
+from ipaddress import ip_address
+from pathlib import Path
+from time import monotonic
+from typing import Any, NamedTuple
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from glwall.capture.errors import LaunchError
+from glwall.parts.rendezvous import Rendezvous, rank_count
+from glwall.protocol import tcp
+from glwall.protocol.channel import MAX_BODY_BYTES, SECRET_BYTES, Channel
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.messages import Kind
+
+LOOPBACK = "127.0.0.1"
+
+_SIOCGIFADDR = 0x8915
+_CALL_SECONDS = 3.0  # for each of rank 0's addresses
+_ASSEMBLY_SECONDS = 60.0
+_SILENT_SECONDS = 10
+_PASS_BYTES = 16
+
+
+class Line:
+    """A message is a verb and its arguments, as a line of JSON."""
+
+    def __init__(self, connection: socket.socket, secret: bytes, at_head: bool) -> None:
+        connection.settimeout(None)
+        self.host = LOOPBACK  # the other end's address
+        if connection.family == socket.AF_INET:
+            self.host = connection.getpeername()[0]
+            tcp.tune(connection)
+            tcp.expect_life(connection, _SILENT_SECONDS)
+        self._connection = connection
+        self._channel = Channel(secret, at_head=at_head)
+        self._buffer = memoryview(bytearray(1 << 16))
+        self._unfinished = bytearray()
+        self._messages: deque[list[Any]] = deque()
+
+    def fileno(self) -> int:
+        return self._connection.fileno()
+
+    def send(self, verb: str, *arguments: object) -> None:
+        text = json.dumps([verb, *arguments]).encode() + b"\n"
+        for start in range(0, len(text), MAX_BODY_BYTES):
+            self._channel.send(Kind.INPUT, text[start : start + MAX_BODY_BYTES])
+        with suppress(PeerError):  # `receive` will find the end too, after the other's last words
+            tcp.write(self._connection, self._channel.outbox)
+
+    def receive(self) -> list[Any] | None:
+        """The next message, if it has come. Raises PeerError at the end."""
+        while not self._messages and (data := tcp.read(self._connection, self._buffer)):
+            for _, body in self._channel.feed(data):
+                self._unfinished += body
+                if self._unfinished.endswith(b"\n"):
+                    self._messages.append(json.loads(self._unfinished))
+                    self._unfinished.clear()
+        return self._messages.popleft() if self._messages else None
+
+
+class Crew(NamedTuple):
+    rank: int
+    hosts: list[str]  # their names, by rank
+    is_spread: bool  # over several machines
+    line: Line  # to rank 0
+    lines: list[Line]  # on rank 0: to every rank, itself included
+
+    def name(self, rank: int) -> str:
+        return f"rank {rank} on {self.hosts[rank]}"
+
+    def route(self, host: str) -> str:
+        """What rank 0 knows as `host`, as seen from here."""
+        return self.line.host if ip_address(host).is_loopback else host
+
+    @property
+    def listening_host(self) -> str:
+        return "" if self.is_spread else LOOPBACK
+
+
+def assemble() -> Crew:
+    """Every rank calls it. MPI carries only public keys and addresses."""
+    if rank_count() == 1:
+        return _with_own_line([socket.gethostname()], False, [])
+    key, machine = X25519PrivateKey.generate(), _machine()
+    with closing(Rendezvous()) as mpi:
+        rank, cards = mpi.gather([socket.gethostname(), machine, key.public_key().public_bytes_raw().hex()])
+        hosts, machines, keys = map(list, zip(*cards, strict=True))
+        if len(hosts) != rank_count():
+            raise LaunchError(
+                f"{rank_count()} ranks were started, but MPI joins {len(hosts)}; mpi4py must use the MPI of this "
+                "mpirun, and srun may need --mpi=pmix"
+            )
+        is_spread = len(set(machines)) > 1
+        listener = None if rank else socket.create_server(("" if is_spread else LOOPBACK, 0), backlog=len(hosts))
+        port, addresses = mpi.gather(listener and [listener.getsockname()[1], _own_addresses()])[1][0]
+    if listener:
+        with listener:
+            return _with_own_line(hosts, is_spread, _admit(listener, [_secret(key, each) for each in keys], hosts))
+    causes = []
+    for address in [LOOPBACK] if machine == machines[0] else addresses:
+        try:
+            return Crew(rank, hosts, is_spread, _call((address, port), _secret(key, keys[0])), [])
+        except OSError as error:
+            causes.append(f"{address}: {error.strerror or error}")
+    raise LaunchError(f"rank {rank} on {hosts[rank]} cannot reach port {port} of {hosts[0]} ({'; '.join(causes)})")
+
+
+def _with_own_line(hosts: list[str], is_spread: bool, others: list[Line]) -> Crew:
+    ends, secret = socket.socketpair(), secrets.token_bytes(SECRET_BYTES)
+    return Crew(0, hosts, is_spread, Line(ends[0], secret, False), [Line(ends[1], secret, True), *others])
+
+
+def _machine() -> str:
+    """The same for processes that share a loopback."""
+    return Path("/proc/sys/kernel/random/boot_id").read_text() + os.fspath(Path("/proc/self/ns/net").readlink())
+
+
+def _own_addresses() -> list[str]:
+    addresses = []
+    with socket.socket() as probe:
+        for _, name in socket.if_nameindex():
+            with suppress(OSError):  # it has no address
+                answer = fcntl.ioctl(probe, _SIOCGIFADDR, struct.pack("40s", os.fsencode(name)))
+                addresses.append(socket.inet_ntoa(answer[20:24]))
+    return [address for address in addresses if not ip_address(address).is_loopback]
+
+
+class _Secret(NamedTuple):
+    lines: bytes
+    call: bytes  # by which the two ends know each other, once
+    answer: bytes
+
+
+def _secret(key: X25519PrivateKey, theirs: str) -> _Secret:
+    shared = key.exchange(X25519PublicKey.from_public_bytes(bytes.fromhex(theirs)))
+    data = HKDF(SHA256(), SECRET_BYTES + 2 * _PASS_BYTES, None, b"glwall crew").derive(shared)
+    return _Secret(data[:SECRET_BYTES], data[SECRET_BYTES:-_PASS_BYTES], data[-_PASS_BYTES:])
+
+
+def _call(address: tuple[str, int], secret: _Secret) -> Line:
+    with socket.create_connection(address, _CALL_SECONDS) as connection:
+        connection.settimeout(_ASSEMBLY_SECONDS)
+        connection.sendall(secret.call)
+        if not secrets.compare_digest(connection.recv(_PASS_BYTES), secret.answer):
+            raise OSError("something else answers there")
+        return Line(connection.dup(), secret.lines, at_head=False)
+
+
+def _admit(listener: socket.socket, by_rank: list[_Secret], hosts: list[str]) -> list[Line]:
+    awaited = {secret.call: rank for rank, secret in enumerate(by_rank) if rank}
+    lines: dict[int, Line] = {}
+    deadline = monotonic() + _ASSEMBLY_SECONDS
+    listener.settimeout(1.0)
+    while awaited:
+        if monotonic() > deadline:
+            missing = ", ".join(f"rank {rank} on {hosts[rank]}" for rank in awaited.values())
+            raise LaunchError(f"no call came to port {listener.getsockname()[1]} of {hosts[0]} from {missing}")
+        with suppress(OSError), listener.accept()[0] as connection:
+            connection.settimeout(_CALL_SECONDS)
+            if rank := awaited.pop(connection.recv(_PASS_BYTES), 0):
+                lines[rank] = Line(connection.dup(), by_rank[rank].lines, at_head=True)
+                connection.sendall(by_rank[rank].answer)
+    return [lines[rank] for rank in sorted(lines)]

@@ -1,0 +1,166 @@
+"""A rank's launcher as one of the crew: what it hears from rank 0, and the head of its own renderer."""
+
+import select
+from collections.abc import Callable
+from typing import Any
+
+from glwall.parts.conductor import Conductor
+from glwall.parts.crew import Crew
+from glwall.parts.desk import Desk
+from glwall.parts.plan import Plan
+from glwall.protocol.endpoint import Endpoint, Multicast, PeerError
+from glwall.protocol.head import Head
+from glwall.protocol.packing import Codec, Delta, Packer
+from glwall.protocol.tickets import TICKET_SOURCE, Ticket, read_word
+from glwall.wall.geometry import Size
+
+RENDERER = "part"
+
+_LONGEST_WAIT = 0.1
+_SECONDS_TO_START = 60.0  # the renderers of all ranks on a machine start at once
+
+
+class Member:
+    """The handlers are replaced as the run gets far enough to have a use for them."""
+
+    def __init__(self, crew: Crew, report: Callable[[str], None]) -> None:
+        self.crew = crew
+        self.conductor = Conductor(crew, report) if crew.rank == 0 else None
+        self.plan: Plan | None = None
+        self.has_started = self.is_dismissed = False
+        self.status: int | None = None  # once all must stop
+        self.handlers: dict[str, Callable[..., None]] = {}
+        self.poller = select.epoll()
+        for source in filter(None, (crew.line, self.conductor)):
+            self.poller.register(source, select.EPOLLIN)
+        self._report = report
+
+    def tell(self, verb: str, *arguments: object) -> None:
+        self.crew.line.send(verb, *arguments)
+
+    def notice(self, text: str) -> None:
+        """Rank 0 says each text once, whichever ranks have it."""
+        self.tell("notice", text)
+
+    def fail(self, cause: str, status: int = 1) -> None:
+        self.tell("failed", cause, status)
+
+    def timeout(self) -> float:
+        wall = self.conductor and self.conductor.wall
+        return min(_LONGEST_WAIT, wall.timeout()) if wall else _LONGEST_WAIT
+
+    def pump(self, wait: float = 0.0) -> None:
+        if wait:
+            self.poller.poll(min(wait, self.timeout()))
+        if self.conductor:
+            self.conductor.pump()
+        try:
+            while not self.is_dismissed and (message := self.crew.line.receive()):
+                self._obey(*message)
+        except PeerError as error:
+            if self.crew.rank == 1 and not self.status:
+                self._report(f"{self.crew.name(0)} failed: its launcher is gone: {error}")
+            self.status = self.status or 1
+            self._obey("bye")
+
+    def wait_for(self, condition: Callable[[], object]) -> None:
+        """Gives up once the run has failed."""
+        self.pump()
+        while not condition() and not self.status:
+            self.pump(_LONGEST_WAIT)
+
+    def _obey(self, verb: str, *arguments: Any) -> None:
+        if verb == "plan":
+            self.plan = Plan(*arguments[0])
+        elif verb == "start":
+            self.has_started = True
+        elif verb == "stop":
+            self.status = arguments[0]
+        elif verb == "bye":
+            self.is_dismissed = True
+            self.poller.unregister(self.crew.line)
+        elif verb in self.handlers:
+            self.handlers[verb](*arguments)
+
+
+class PartHead(Head):
+    """Takes no more from the program after a frame until every rank has that frame.
+
+    To the launcher's loop and its services it stands for the wall as well.
+    """
+
+    def __init__(self, renderer: Endpoint, key: bytes, member: Member, desk: Desk) -> None:
+        self._member = member
+        super().__init__([renderer], key, multicast=Multicast.OFF, report=self._note, patience=_SECONDS_TO_START)
+        self.stop_calling()  # the program's state goes with its renderer
+        self.facts: dict[str, Any] = {}  # the renderer's latest
+        self.has_unread_frames: Callable[[], bool] = lambda: False
+        self._desk = desk
+        self._packer = Packer(Delta.OFF, Codec.OFF)
+        self._awaits_ticket = False
+        self._all = select.epoll()
+        for fd in (super().fileno(), member.poller.fileno(), desk.fileno()):
+            self._all.register(fd, select.EPOLLIN)
+
+    @property
+    def live_nodes(self) -> list[str]:
+        return super().live_nodes + (self._wall.live_nodes if self._wall else [])
+
+    def fileno(self) -> int:
+        return self._all.fileno()
+
+    def timeout(self) -> float:
+        return min(super().timeout(), self._member.timeout())
+
+    def can_send(self) -> bool:
+        return not self._awaits_ticket and self._member.status is None and super().can_send()
+
+    def pump(self, wait: float = 0.0) -> None:
+        if wait:
+            self._all.poll(wait)
+        super().pump()
+        for _, payload in super().take_inputs():
+            facts = read_word(payload) or {}
+            if "unreachable" in facts:
+                self._member.tell("unreachable", *facts.pop("unreachable"))
+            self.facts |= facts
+        self._member.pump()
+        self._desk.pump()
+        self._desk.settle(self.has_unread_frames)
+
+    def offer(self, window: Size) -> None:
+        """A frame of such a window has just been sent."""
+        self._awaits_ticket = True
+        self._member.tell("frame", window, self._desk.order)
+
+    def pass_ticket(self, ticket: Ticket) -> None:
+        route, downstream = self._member.crew.route, ticket.downstream
+        ticket = ticket._replace(
+            targets=[target._replace(host=route(target.host)) for target in ticket.targets],
+            downstream=downstream and (route(downstream[0]), downstream[1]),
+        )
+        self._awaits_ticket = False
+        self.send(TICKET_SOURCE, self._packer.pack(ticket.pack(), True), show=False)
+
+    def cue(self, name: str, payload: bytes) -> None:
+        conductor = self._member.conductor
+        if name == "pose" and conductor:
+            conductor.pose = payload
+        elif name == "pointer" and self._wall:
+            self._wall.cue(name, payload)
+        else:
+            super().cue(name, payload)
+
+    def take_inputs(self) -> list[tuple[str, bytes]]:
+        if not (conductor := self._member.conductor):
+            return []
+        inputs, conductor.inputs = conductor.inputs, []
+        return inputs
+
+    @property
+    def _wall(self) -> Head | None:
+        return self._member.conductor.wall if self._member.conductor else None
+
+    def _note(self, text: str) -> None:
+        if text.startswith(lost := f"lost node {RENDERER}: "):
+            self._member.fail(f"it lost its renderer: {text.removeprefix(lost).rpartition(';')[0]}")

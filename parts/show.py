@@ -1,0 +1,203 @@
+"""One rank's run of its program: capture.show's, with the rank's renderer in the place of the wall."""
+
+import select
+import signal
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from glwall.capture.errors import LaunchError
+from glwall.capture.link import Link, Listener
+from glwall.capture.outputs import save_stats
+from glwall.capture.preload import private_folder
+from glwall.capture.program import Program
+from glwall.capture.program_window import ProgramWindow
+from glwall.capture.pump import Pump
+from glwall.capture.relay import Relay
+from glwall.capture.services import Service, Showing
+from glwall.capture.show import Show
+from glwall.capture.signals import Signals
+from glwall.capture.titles import TitleFilter
+from glwall.parts.conductor import Conductor
+from glwall.parts.desk import Desk
+from glwall.parts.member import Member, PartHead
+from glwall.parts.part import COUNT_VARIABLE, INDEX_VARIABLE, MODE_VARIABLE, SOCKET_VARIABLE
+from glwall.parts.plan import Plan
+from glwall.parts.warden import warden
+from glwall.protocol.endpoint import Endpoint
+from glwall.protocol.head import Head
+from glwall.protocol.packing import Codec, Packer
+from glwall.protocol.tickets import DUTY_CUE, Duty, Ticket
+from glwall.wall.geometry import Size
+
+_WALL_FIGURES = ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")
+
+
+class _FrameLock(Service):
+    def __init__(self, head: PartHead, member: Member) -> None:
+        self._head = head
+        self._member = member
+        self._asked_size: Size | None = None
+
+    def start(self, showing: Showing) -> None:
+        self._window = showing.window
+        self._member.handlers |= {"ticket": self._on_ticket, "wake": self._window.expose}
+
+    def on_frame(self) -> None:
+        self._head.offer(self._window.size)
+
+    def _on_ticket(self, fields: list[Any]) -> None:
+        self._head.pass_ticket(ticket := Ticket.of(fields))
+        if ticket.window not in (self._window.size, self._asked_size):
+            self._asked_size = ticket.window
+            _resize(self._window, ticket.window)
+
+
+class _PartPump(Pump):
+    def has_unread_frames(self) -> bool:
+        return bool(select.select(list(self._links), [], [], 0)[0])
+
+    def _serve(self, link: Link) -> None:
+        super()._serve(link)
+        self._head.pump()  # the program may be waiting at the desk for this
+
+
+@dataclass(frozen=True)
+class PartShow(Show):
+    """`layouts` are the wall's on rank 0, and on other ranks the plan's."""
+
+    def run_part(self, member: Member, plan: Plan, renderer: Endpoint, key: bytes) -> int:
+        """Returns the status to exit with."""
+        crew, failures = member.crew, list[LaunchError]()
+        with ExitStack() as stack:
+            folder = stack.enter_context(private_folder())
+            desk = stack.enter_context(closing(Desk(folder / "desk", crew, plan)))
+            guard = stack.enter_context(warden(f"{SOCKET_VARIABLE}={folder / 'desk'}", folder))
+            head = stack.enter_context(closing(PartHead(renderer, key, member, desk)))
+            member.handlers["ports"] = desk.introduce
+            self._wait_for_start(member, plan, head)
+            if member.status is not None:
+                return member.status
+            services = [_FrameLock(head, member), *self.services]
+            titles = None if self.title is None else TitleFilter(self.title, self.report)
+            relay = Relay(head, Packer(self.delta, Codec.OFF), titles, self.report, services)
+            stack.callback(relay.program_window.close)
+            signals = stack.enter_context(closing(Signals()))
+            listener = stack.enter_context(closing(Listener(folder / "socket", self._settings(head))))
+            environment = self._environment(folder / "socket") | {
+                INDEX_VARIABLE: str(crew.rank),
+                COUNT_VARIABLE: str(len(crew.hosts)),
+                MODE_VARIABLE: "blend" if plan.blends else "depth",
+                SOCKET_VARIABLE: str(folder / "desk"),
+            }
+            with ExitStack() as started:
+                for service in services:
+                    service.start(
+                        Showing(head, relay.program_window, relay.ask_snapshot, self.report, dict(self.layouts))
+                    )
+                    started.callback(self._close, service, failures)
+                    environment |= service.environment()
+                program = Program(self.command, environment, signals.original_mask, lambda: [guard, *self.own_children()])
+                pump = _PartPump(program, signals, listener, head, relay, self.report, services)
+                head.has_unread_frames = pump.has_unread_frames
+                pump.run(None, lambda: _must_stop(member, program))
+            status = self._wind_down(member, head, program, pump, relay)
+            if member.conductor and member.conductor.wall and not member.status:
+                if not relay.frames and not (titles and titles.explain()):
+                    self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
+                status = self._conclude(member.conductor, member.conductor.wall, pump, relay) or status
+            return status or (failures[0].status if failures else 0)
+
+    def _wait_for_start(self, member: Member, plan: Plan, head: PartHead) -> None:
+        crew = member.crew
+        duty = Duty(crew.rank, len(crew.hosts), plan.blends, plan.is_chain, plan.pixel_secret, crew.listening_host)
+        head.cue(DUTY_CUE, duty.pack())
+        while "port" not in head.facts and member.status is None:
+            head.pump(head.timeout())
+        member.tell("ready", head.facts.pop("port", 0))
+        while not member.has_started and member.status is None:
+            head.pump(head.timeout())
+
+    def _wind_down(self, member: Member, head: PartHead, program: Program, pump: Pump, relay: Relay) -> int:
+        """The renderer stays until the wall has all of its pixels, or the run has failed."""
+        own_status = 0
+        if member.status is None:
+            if program.told_to_end and member.conductor:
+                own_status = program.status or 0
+                member.tell("quit")
+            else:
+                member.tell("ended")
+
+        def wait_until(condition: Callable[[], object]) -> None:
+            while not (condition() or member.status or pump.out_of_patience()):
+                head.pump(head.timeout())
+
+        wait_until(lambda: member.status is not None and head.is_drained)
+        relay.take_node_notices()
+        counts = relay.stats()
+        member.tell("done", {name: counts[name] for name in ("calls", "raw_bytes", "unsupported")} | head.facts)
+        if conductor := member.conductor:
+            wait_until(lambda: conductor.is_done and conductor.wall and conductor.wall.is_drained)
+        else:
+            wait_until(lambda: member.is_dismissed)
+        if member.status != 0:
+            program.wait_or_kill(pause=head.pump)
+        return own_status if member.status == 0 else member.status or own_status or 1
+
+    def _conclude(self, conductor: Conductor, wall: Head, pump: Pump, relay: Relay) -> int:
+        status = 0
+        if conductor.frames == self.frames and not wall.live_nodes:
+            self.report(f"the wall was lost after {conductor.frames_shown} of {self.frames} frames")
+            status = 1
+        try:
+            if self.stats:
+                save_stats(self.stats, _stats(conductor, wall, relay, self.services))
+            if self.screenshot:
+                relay.frames, relay.program_window.size = conductor.frames, conductor.window
+                self._save_screenshot(self.screenshot, wall, relay, pump, self.layouts)
+        except LaunchError as error:
+            self.report(str(error))
+            return error.status
+        return status
+
+
+def _must_stop(member: Member, program: Program) -> bool:
+    """Tells rank 0 of a failure as soon as it is known, even while frames are still queued."""
+    if member.status is None and program.status and not (program.told_to_end and member.conductor):
+        cause = f"exited with status {program.status}"
+        with suppress(ValueError):
+            cause += f" ({signal.Signals(program.status - 128).name})"
+        member.fail(f"its program {cause}", program.status)
+    return member.status is not None
+
+
+def _resize(window: ProgramWindow, size: Size) -> None:
+    if window.id and (display := window.display()):
+        display.create_resource_object("window", window.id).configure(width=size[0], height=size[1])
+        display.flush()
+
+
+def _stats(conductor: Conductor, wall: Head, relay: Relay, services: Sequence[Service]) -> dict[str, object]:
+    stats, figures = conductor.stats(), wall.figures()
+
+    def total(name: str) -> int:
+        return sum(rank.get(name, 0) for rank in stats["ranks"])
+
+    unsupported = sum((Counter(rank.pop("unsupported", {})) for rank in stats["ranks"]), Counter[str]())
+    seconds = conductor.seconds
+    return {
+        "frames": conductor.frames_shown,
+        "calls": total("calls"),
+        "raw_bytes": total("raw_bytes"),
+        "wire_bytes": wall.wire_bytes + total("pixel_bytes"),
+        "round_trips": wall.round_trips,
+        "verified": 0,
+        "unsupported": dict(sorted(unsupported.items())),
+        "seconds": round(seconds, 6),
+        "fps": round((conductor.frames - 1) / seconds, 2) if seconds else 0.0,
+        **{name: figures[name] for name in _WALL_FIGURES},
+        **stats,
+        **{name: value for service in services for name, value in service.stats().items()},
+    }
