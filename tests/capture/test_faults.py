@@ -138,11 +138,24 @@ def test_a_node_is_named_and_comes_back_right(live_wall, studio, fault, scene, c
     assert cause in show.said[0]
 
 
+def suffer_each_fault(wall, show, first_frame):
+    """Takes 15 frames. The later snapshots also show that the earlier ones left the program as it was."""
+    for index, fault in enumerate((killed, worker_stopped, cut_off)):
+        interrupt(wall, show, fault, first_frame + 5 * index, index + 1)
+        show.step(3)
+        show.await_line("node node2 is back", index + 1)
+
+
 @full
-@pytest.mark.parametrize("fault", [killed, worker_stopped, cut_off])
 @pytest.mark.parametrize("scene", all_scenes(), ids=str)
-def test_every_scene_comes_back_right(live_wall, studio, scene, fault):
-    assert_comes_back(live_wall(), studio, scene, fault)
+def test_every_scene_comes_back_right_from_each_fault(live_wall, studio, scene):
+    wall, frames = live_wall(), 21
+    show = wall.run(studio.command(scene, PAIR.canvas, frames))
+    show.step(3)
+    suffer_each_fault(wall, show, 4)
+    picture, stats = show.finish()
+    assert_matches(picture, studio.native(scene, PAIR.canvas, frames), wall.folder, PAIR.screens)
+    assert (stats["drops"], stats["joins"]) == (3, 3)
 
 
 @full
@@ -160,10 +173,7 @@ def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, na
     show.step(first_fault - 1)
     while wall.figures()["frames"] < first_fault - 5:
         wall.await_frames(wall.figures()["frames"] + 1)
-    for index, fault in enumerate((killed, worker_stopped, cut_off)):
-        interrupt(wall, show, fault, first_fault + 5 * index, index + 1)
-        show.step(3)
-        show.await_line("node node2 is back", index + 1)
+    suffer_each_fault(wall, show, first_fault)
     picture, _ = show.finish()
     reference = tmp_path / "reference.png"
     play = GLWALL, "play", "--flat-out", "--local", "--headless", "--wall", wall.path, "--screenshot", reference, record
