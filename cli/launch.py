@@ -58,7 +58,7 @@ def launch(
     )
     with refusing(LaunchError, LinkError, ConnectError, KeyFileError, CodecUnavailable):
         show.check(opens_windows_here=local is not None and not options.headless)
-        with closing(_connect(nodes, layouts, switches)) as head:
+        with closing(connect(nodes, layouts, switches)) as head:
             return show.run(head)
 
 
@@ -84,7 +84,7 @@ def _watch(source: WallSource, layouts: Mapping[str, NodeLayout], local: LocalNo
     return WallWatch(source.path, _plan(source.wall, layouts), source.read_at_ns, read, local.follow if local else list)
 
 
-def _connect(nodes: Wall | LocalNodes, layouts: Mapping[str, NodeLayout], switches: Switches) -> Head:
+def connect(nodes: Wall | LocalNodes, layouts: Mapping[str, NodeLayout], switches: Switches) -> Head:
     if isinstance(nodes, LocalNodes):
         endpoints, key, network, revive = nodes.endpoints, nodes.key, Network(), nodes.revive
     else:

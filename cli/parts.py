@@ -9,7 +9,7 @@ from dataclasses import replace
 from glwall.capture.errors import LaunchError
 from glwall.capture.link import LinkError
 from glwall.capture.services import Service
-from glwall.cli.launch import _connect as connect
+from glwall.cli.launch import connect
 from glwall.cli.messages import MISUSED, Refusal, refusing, report
 from glwall.cli.switches import Switches, read_switches
 from glwall.parts.conductor import Conductor

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from argparse import REMAINDER, Action, ArgumentParser, Namespace
+from argparse import REMAINDER, Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from glwall.cli.messages import report
+from glwall.cli.messages import MISUSED, Refusal, report
 from glwall.cli.options import declare_show
 from glwall.cli.switches import read_switches
 from glwall.renderer.local import LocalNodes
@@ -31,9 +31,23 @@ def declare(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [OPTION...] -- PROGRAM [ARG...]"
     declare_show(parser)
     parser.add_argument("--record", type=Path, metavar="FILE", help="save the stream, for `play` and `analyse`")
+    declare_parts(parser)
     parser.add_argument(
         "program", nargs=REMAINDER, action=_TakeProgram, metavar="PROGRAM", help="the program and its arguments"
     )
+
+
+def declare_parts(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--parts", choices=("depth", "blend"), help="under mpirun or srun: merge the ranks' pictures, in this way")
+    add("--compositing", choices=("direct", "chain"), help="how the parts reach the nodes (default: direct)")
+    add("--order", type=_ranks, metavar="RANK,...", help="for --parts blend: back to front (default: 0,1,...)")
+
+
+def _ranks(text: str) -> list[int]:
+    if not all(word.strip().isdecimal() for word in text.split(",")):
+        raise ArgumentTypeError(f"must be ranks with commas between them, as in 2,0,1, not {text!r}")
+    return [int(word) for word in text.split(",")]
 
 
 def main(options: Namespace) -> int:
@@ -47,6 +61,15 @@ def run_show(
     name: str | Sequence[str] | None = None,
 ) -> int:
     """`options` are those of `declare_show`. `name` picks the program's profile, if `command` is not the program."""
+    parts = getattr(options, "parts", None)
+    if getattr(options, "order", None) and parts != "blend":
+        raise Refusal("--order needs --parts blend", MISUSED)
+    if parts:
+        from glwall.cli.parts import run_parts
+
+        return run_parts(options, command, services, name or command)
+    if getattr(options, "compositing", None):
+        raise Refusal("--compositing needs --parts", MISUSED)
     switches = read_switches(os.environ)
     local = options.local or options.wall is None
     source, layouts = None, {"local": NodeLayout(sharpness=Sharpness(switches.sharp))}
