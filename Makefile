@@ -43,8 +43,10 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
+# The tests start thousands of processes, and PYTHONDONTWRITEBYTECODE would have each compile the source again.
 all: .venv/.development
 	$(NATIVE) WERROR=-Werror
+	$(BIN)/python -m compileall -q $(SOURCE_FOLDERS)
 
 demo: .venv/.product | demo-packages
 	$(NATIVE)
