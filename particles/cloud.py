@@ -1,7 +1,7 @@
 """Draws the particles and the outlines of boxes.
 
-Depth says what is in front, not always what is near: from the front come the legend, the highlight's outline, the
-subset, the other particles and the outline of the whole.
+Depth says what is in front, not always what is near: from the front come the legend, the outlines, the subset and the
+other particles.
 """
 
 import math
@@ -12,7 +12,6 @@ from OpenGL import GL
 
 from glwall.particles.graphics import Shader, Vertices
 from glwall.particles.share import Share
-from glwall.particles.source import Array
 from glwall.particles.view import View, projection
 
 HIGHLIGHT_COLOUR = (0.45, 1.0, 0.7, 1.0)
@@ -53,14 +52,13 @@ _LINE_VERTEX = """
 layout(location = 0) in vec3 corner;
 uniform mat4 model_view, projection;
 uniform vec4 line_colour;
-uniform float line_depth;
 flat out vec4 colour;
 flat out float depth;
 
 void main() {
     gl_Position = projection * (model_view * vec4(corner, 1.0));
     colour = line_colour;
-    depth = line_depth;
+    depth = 0.05;
 }
 """
 _FRAGMENT = """
@@ -105,20 +103,15 @@ class Cloud:
         for buffer in share.buffers:
             buffer.draw(GL.GL_POINTS)
 
-    def draw_bounds(self, share: Share, view: View, size: tuple[int, int]) -> None:
-        self._draw_box(share, view, size, share.survey.bounds, _BOUNDS_COLOUR, 0.95)
-
-    def draw_highlight(self, share: Share, view: View, size: tuple[int, int]) -> None:
+    def draw_outlines(self, share: Share, view: View, size: tuple[int, int]) -> None:
+        units, bounds = share.survey.units, share.survey.bounds
+        boxes = {_BOUNDS_COLOUR: bounds}
         if view.highlight.box:
-            box = np.clip(view.highlight.box, *share.survey.bounds)
-            self._draw_box(share, view, size, box, HIGHLIGHT_COLOUR, 0.05)
-
-    def _draw_box(
-        self, share: Share, view: View, size: tuple[int, int], box: Array, colour: tuple[float, ...], depth: float
-    ) -> None:
-        low, high = share.survey.units.held_position(box)
-        model = np.diag([*(high - low), 1])
-        model[:3, 3] = low
-        model_view = view.camera.model_view(share.survey.units) @ model
-        self._lines.use(model_view=model_view, projection=projection(*size), line_colour=colour, line_depth=depth)
-        self._edges.draw(GL.GL_LINES)
+            boxes[HIGHLIGHT_COLOUR] = np.clip(view.highlight.box, *bounds)
+        for colour, box in boxes.items():
+            low, high = units.held_position(box)
+            model = np.diag([*(high - low), 1])
+            model[:3, 3] = low
+            model_view = view.camera.model_view(units) @ model
+            self._lines.use(model_view=model_view, projection=projection(*size), line_colour=colour)
+            self._edges.draw(GL.GL_LINES)

@@ -11,8 +11,8 @@ from glwall.particles.source import Array
 LEVELS = 256
 
 MAPS = {
-    "ember": ["070b24", "1d2a6b", "5b2f96", "b43b85", "f0664a", "fdb93b", "fffbd9"],
-    "ice": ["050a18", "0c2c58", "14619c", "27a2c2", "8edfdc", "ffffff"],
+    "ember": ["0d1440", "222f7d", "5b2f96", "b43b85", "f0664a", "fdb93b", "fffbd9"],
+    "ice": ["081430", "0e3466", "14619c", "27a2c2", "8edfdc", "ffffff"],
     "rainbow": ["10106a", "1450e6", "10bed2", "28c83c", "ebe128", "f58214", "e61414"],
     "yellow": ["0c0c00", "ffff30"],
 }

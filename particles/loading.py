@@ -8,12 +8,11 @@ import numpy as np
 from glwall.particles import density
 from glwall.particles.progress import Progress, silent
 from glwall.particles.source import Array, Step
-from glwall.particles.together import failing_together, pieces
+from glwall.particles.together import PIECE, failing_together, pieces
 from glwall.parts import Part
 
 NO_VALUE = float(np.finfo(np.float32).min)  # in place of NaN, which shaders need not handle
 
-_PIECE = 1 << 18
 _SAMPLE_RUNS, _SAMPLE_RUN = 32, 256
 _FENCE = 4  # a particle this many times the bulk's size away from it is a stray: drawn, but not framed
 
@@ -86,11 +85,11 @@ def _read(part: Part, step: Step, units: Units, progress: Progress) -> Array:
     span, kept = part.span(step.count), 0
     with failing_together(part):
         particles = np.empty((len(span), 4), np.float32)
-    rounds = math.ceil(step.count / part.count / _PIECE)
+    rounds = math.ceil(step.count / part.count / PIECE)
     with progress(f"loading {step.count:,} particles of {step.name}") as advance:
         for index in range(rounds):
             with failing_together(part):
-                for positions, values in step.read(span[index * _PIECE : (index + 1) * _PIECE]):
+                for positions, values in step.read(span[index * PIECE : (index + 1) * PIECE]):
                     rows = particles[kept : kept + len(values)]
                     rows[:, :3] = units.held_position(positions)
                     rows[:, 3] = np.nan_to_num((values / units.value).astype(np.float32), nan=NO_VALUE)
@@ -99,9 +98,8 @@ def _read(part: Part, step: Step, units: Units, progress: Progress) -> Array:
                         rows = rows[: len(finite)]
                         rows[:] = finite
                     kept += len(rows)
-                    del rows
             advance((index + 1) / rounds)
-    particles.resize((kept, 4), refcheck=False)
+    particles.resize((kept, 4), refcheck=False)  # in place; `rows` is not used again
     return particles
 
 

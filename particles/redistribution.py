@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from glwall.particles.source import Array
-from glwall.particles.together import pieces
+from glwall.particles.together import PIECE, pieces
 from glwall.parts import Part
 
-_ROUND = 1 << 18  # particles that a rank sends at a time
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def agree_on_plan(part: Part, layers: Array, layer_count: int) -> Plan:
     return make_plan(np.array(part.gather(counts.tolist())))
 
 
-def redistribute(part: Part, plan: Plan, particles: Array, layers: Array, round_size: int = _ROUND) -> None:
+def redistribute(part: Part, plan: Plan, particles: Array, layers: Array, round_size: int = PIECE) -> None:
     """Carries out the plan in place: arrivals take the rows of those that left. It holds one round's worth extra."""
     receivers = _receivers(plan.sent_by(part.index), layers, part.index)
     rows = [_rows_where(receivers, rank) if rank != part.index else np.empty(0, np.uint32) for rank in range(part.count)]

@@ -11,12 +11,16 @@ from glwall.particles.loading import load_share
 from glwall.particles.progress import Progress, Say, silent
 from glwall.particles.redistribution import agree_on_plan, redistribute
 from glwall.particles.source import Array, ParticleError, Step
-from glwall.particles.together import pieces
+from glwall.particles.together import PIECE, pieces
 from glwall.particles.view import Highlight, View
 from glwall.parts import Part
 
-_BUFFER_ROWS = 1 << 18  # 4 MiB
 _OUTSIDE = 2 * LEVELS  # the last layer
+
+
+def needs_chain(part: Part) -> bool:
+    """Depth compositing puts particles in order wherever they are. Blending has only the order of the ranks."""
+    return part.compositing == "blend" and part.count > 1
 
 
 class Share:
@@ -47,7 +51,7 @@ class Share:
             self._load(view.step, silent if view.is_playing else self._progress)
         if view.highlight == self._arranged_for:
             return
-        if self._part.compositing == "blend" and self._part.count > 1:
+        if needs_chain(self._part):
             self._arrange(view)
         self._upload()
         if view.highlight:
@@ -92,7 +96,7 @@ class Share:
     def _upload(self) -> None:
         """From the end, shrinking the array as GL takes it over, so that the particles are never held twice."""
         while count := len(self._waiting):
-            rest = max(0, count - _BUFFER_ROWS)
+            rest = max(0, count - PIECE)
             self.buffers.append(Vertices(self._waiting[rest:]))
             self._waiting.resize((rest, 4), refcheck=False)
 

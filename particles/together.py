@@ -8,6 +8,8 @@ import numpy as np
 from glwall.particles.source import Array, ParticleError
 from glwall.parts import Part
 
+PIECE = 1 << 18  # particles, or 4 MiB: what is read, sent or put in one GL buffer at a time
+
 
 @contextmanager
 def failing_together(part: Part) -> Iterator[None]:
@@ -31,6 +33,6 @@ def summed(part: Part, numbers: Array) -> Array:
     return np.concatenate(part.exchange([mine] * part.count))
 
 
-def pieces(count: int, size: int = 1 << 18) -> Iterator[slice]:
+def pieces(count: int) -> Iterator[slice]:
     """Working in pieces keeps numpy's temporaries small beside a rank's particles."""
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+    return (slice(start, min(start + PIECE, count)) for start in range(0, count, PIECE))

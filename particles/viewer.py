@@ -19,13 +19,15 @@ from glwall.particles.controls import Controls
 from glwall.particles.graphics import make_texture, open_window, read_window
 from glwall.particles.legend import Legend, bar_height
 from glwall.particles.progress import Progress, Say
-from glwall.particles.share import Share
+from glwall.particles.share import Share, needs_chain
 from glwall.particles.source import ParticleError, Step
 from glwall.particles.together import failing_together
 from glwall.particles.view import View
 from glwall.parts import Part
 
 TITLE = "glwall particles"
+
+_NO_NEAREST = "blended parts are ordered by value, so the nearest particles can be in front only with --parts depth"
 
 
 @dataclass(frozen=True)
@@ -45,16 +47,14 @@ class Painter:
         self._palettes = {name: make_texture(palette(name)[None]) for name in MAPS}
 
     def draw(self, share: Share, view: View) -> None:
-        (width, height), bar, rank = view.size, bar_height(view), self._part.index
+        (width, height), bar = view.size, bar_height(view)
         size = width, max(1, height - bar)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glViewport(0, bar, *size)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._palettes[view.colours])
-        if view.shows_legend and rank == share.chain[-1]:
-            self._cloud.draw_bounds(share, view, size)
         self._cloud.draw_particles(share, view, size, self._part.compositing == "blend")
-        if view.shows_legend and rank == share.chain[0]:
-            self._cloud.draw_highlight(share, view, size)
+        if view.shows_legend and self._part.index == share.chain[0]:
+            self._cloud.draw_outlines(share, view, size)
             GL.glViewport(0, 0, width, height)
             self._legend.draw(share, view)
 
@@ -79,7 +79,7 @@ def show(part: Part, steps: Sequence[Step], view: View, script: Script, progress
             glfw.poll_events()
             if controls:
                 controls.update()
-                if view.nearest_in_front and _orders_by_value(part):
+                if view.nearest_in_front and needs_chain(part):
                     view.nearest_in_front = False
                     say(_NO_NEAREST)
             view = part.share(view)
@@ -108,17 +108,10 @@ def show(part: Part, steps: Sequence[Step], view: View, script: Script, progress
                 raise ParticleError(f"cannot write {error.filename or 'the results'}: {error.strerror}") from None
 
 
-_NO_NEAREST = "blended parts are ordered by value, so the nearest particles can be in front only with --parts depth"
-
-
-def _orders_by_value(part: Part) -> bool:
-    return part.compositing == "blend" and part.count > 1
-
-
 def _check(part: Part, step_count: int, view: View, script: Script) -> None:
     if view.step >= step_count:
         raise ParticleError(f"there is no step {view.step + 1}: the last is {step_count}")
-    if view.nearest_in_front and _orders_by_value(part):
+    if view.nearest_in_front and needs_chain(part):
         raise ParticleError(_NO_NEAREST)
     if script.screenshot and part.count > 1:
         raise ParticleError("each rank has only a part of the picture: give --screenshot to `glwall run` instead")
