@@ -115,7 +115,9 @@ def _first_view(options: Namespace) -> View:
         colour_range=options.range and tuple(options.range),
         point_size=options.point_size,
         nearest_in_front=options.front == "nearest",
-        highlight=Highlight((point(box[0]), point(box[1])) if len(box) else None, values and (min(values), max(values))),
+        highlight=Highlight(
+            (point(box[0]), point(box[1])) if len(box) else None, values and (min(values), max(values))
+        ),
         shows_legend=not options.no_legend,
     )
 

@@ -34,9 +34,9 @@ class Scale:
 
     @classmethod
     def of(cls, survey: Survey, is_log: bool, chosen: tuple[float, float] | None = None) -> "Scale":
-        """Linear, whatever was asked, if there is no positive value to take the logarithm of."""
+        """Linear, whatever was asked, if no value is positive or all are too close for float32's logarithm."""
         low, high = chosen or survey.values
-        is_log = is_log and high > 0
+        is_log = is_log and high > 0 and not low < high < 1.01 * low
         if is_log and not (chosen and low > 0):
             low = min(high, max(survey.least_positive or 0, high / _WIDEST_LOG_RANGE))
         if low == high:  # one value, which gets the top colour

@@ -102,7 +102,10 @@ class Controls:
         camera, shown = self._view.camera, self._view.highlight.box
         middle, half = np.array(camera.target), camera.radius / camera.zoom / 5
         box = None if shown else self._put_away.box or (point(middle - half), point(middle + half))
-        self._view.highlight, self._put_away = replace(self._view.highlight, box=box), replace(self._put_away, box=shown)
+        self._view.highlight, self._put_away = (
+            replace(self._view.highlight, box=box),
+            replace(self._put_away, box=shown),
+        )
 
     def _toggle_values(self) -> None:
         shown = self._view.highlight.values

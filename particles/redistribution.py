@@ -15,7 +15,6 @@ from glwall.particles.together import PIECE, pieces
 from glwall.parts import Part
 
 
-
 @dataclass(frozen=True)
 class Plan:
     chain: list[int]  # the ranks, front first
@@ -69,7 +68,9 @@ def agree_on_plan(part: Part, layers: Array, layer_count: int) -> Plan:
 def redistribute(part: Part, plan: Plan, particles: Array, layers: Array, round_size: int = PIECE) -> None:
     """Carries out the plan in place: arrivals take the rows of those that left. It holds one round's worth extra."""
     receivers = _receivers(plan.sent_by(part.index), layers, part.index)
-    rows = [_rows_where(receivers, rank) if rank != part.index else np.empty(0, np.uint32) for rank in range(part.count)]
+    rows = [
+        _rows_where(receivers, rank) if rank != part.index else np.empty(0, np.uint32) for rank in range(part.count)
+    ]
     rounds = math.ceil(plan.leaving.sum(axis=1).max() / round_size)
     vacant, homeless = np.empty(0, np.uint32), particles[:0]
     for index in range(rounds):

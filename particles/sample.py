@@ -82,7 +82,9 @@ def generate(path: Path, count: int, steps: int = 1, seed: int = 0, progress: Pr
             for claimed in paths:
                 claimed.touch(exist_ok=False)
                 undo.callback(claimed.unlink)
-            writing = _write_hdf5(paths, Web(seed), count, ages) if is_hdf5 else _write_npy(path, Web(seed), count, ages)
+            writing = (
+                _write_hdf5(paths, Web(seed), count, ages) if is_hdf5 else _write_npy(path, Web(seed), count, ages)
+            )
             written = 0
             for piece in writing:
                 written += piece.stop - piece.start

@@ -34,8 +34,6 @@ class Share:
         self.redistributions: list[dict[str, float]] = []
         self._noted: set[int] = set()
         self._load(view.step, progress)
-        if not self.survey.count and len(steps) == 1:
-            raise ParticleError(f"no particle of {self.survey.name} has finite coordinates")
 
     def __len__(self) -> int:
         return sum(map(len, self.buffers))
@@ -62,6 +60,8 @@ class Share:
     def _load(self, index: int, progress: Progress) -> None:
         step = self._steps[index]
         self._waiting, self.survey = load_share(self._part, step, progress)
+        if not self.survey.count and self.step_count == 1:
+            raise ParticleError(f"no particle of {step.name} has finite coordinates")
         self._step = index
         self._arranged_for: Highlight | None = None
         if index not in self._noted:

@@ -92,10 +92,10 @@ def test_fewer_particles_than_ranks(tmp_path, count):
 
 
 def test_the_estimated_density_follows_the_true_one_whatever_the_ranks(tmp_path):
-    generate(tmp_path / "web.npy", 30_000)
-    alone, shared = (load(tmp_path / "web.npy", ranks=ranks, value="estimate")[0] for ranks in (1, 3))
+    path = saved(tmp_path, np.random.default_rng(0).normal(size=(30_000, 3)))
+    alone, shared = (load(path, ranks=ranks)[0] for ranks in (1, 3))
     assert np.allclose(alone, shared)
-    assert np.corrcoef(np.log(alone[:, 3]), np.log(np.load(tmp_path / "web.npy")[:, 3]))[0, 1] > 0.6
+    assert np.corrcoef(alone[:, 3], np.exp(-(alone[:, :3] ** 2).sum(axis=1) / 2))[0, 1] > 0.98
 
     even, _ = load(saved(tmp_path, np.random.default_rng(0).random((30_000, 3))))
     assert np.median(even[:, 3]) == pytest.approx(1, abs=0.2)
@@ -117,7 +117,12 @@ def test_a_snapshot_in_several_files_is_one_step(tmp_path):
 
 
 def test_types_and_values_of_a_snapshot(tmp_path):
-    gas = {"Coordinates": ROWS[:20, :3], "Density": ROWS[:20, 3], "Masses": ROWS[:20, 0], "Velocities": [[3, 0, 4]] * 20}
+    gas = {
+        "Coordinates": ROWS[:20, :3],
+        "Density": ROWS[:20, 3],
+        "Masses": ROWS[:20, 0],
+        "Velocities": [[3, 0, 4]] * 20,
+    }
     dark = {"Coordinates": ROWS[20:, :3], "Velocities": [[0, -2.0, 0]] * 30}
     path = snapshot(tmp_path / "a.h5", {"MassTable": [0, 7.0]}, PartType0=gas, PartType1=dark)
     assert "estimated" in load(path)[1].value_name

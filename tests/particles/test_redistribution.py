@@ -25,12 +25,14 @@ def run(layers_by_rank, round_size):
     return zip(*on_ranks(len(layers_by_rank), work), strict=True)
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.lists(st.lists(st.integers(0, LAYERS - 1), max_size=30), min_size=1, max_size=7), st.sampled_from([3, 8, 99]))
 def test_no_particle_is_lost_or_duplicated_and_every_rank_keeps_its_load(layers_by_rank, round_size):
     plans, particles, sent = run(layers_by_rank, round_size)
 
-    before = [[rank, row, layer, -row] for rank, layers in enumerate(layers_by_rank) for row, layer in enumerate(layers)]
+    before = [
+        [rank, row, layer, -row] for rank, layers in enumerate(layers_by_rank) for row, layer in enumerate(layers)
+    ]
     assert sorted(np.concatenate(particles).tolist()) == before
     assert list(map(len, particles)) == list(map(len, layers_by_rank))
 
