@@ -23,7 +23,7 @@ def open_steps(paths: Sequence[Path], value: str | None = None, types: Collectio
     """Reads only headers. The files of one snapshot make one step, however many of them are named."""
     steps: list[Step] = []
     seen: set[Path] = set()
-    for path in (file for path in paths for file in _files(path)):
+    for path in (file for named in paths for file in _files(named)):
         if _is_npy(path):
             if types:
                 raise ParticleError(f"--types is for HDF5 snapshots, and {path} is a .npy file")

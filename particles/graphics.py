@@ -1,5 +1,7 @@
 """The window, and what the cloud and the legend share of OpenGL."""
 
+import ctypes
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,7 +17,7 @@ from glwall.particles.source import Array, ParticleError
 @contextmanager
 def open_window(size: tuple[int, int], title: str, takes_input: bool) -> Iterator[Any]:
     problems: list[str] = []
-    glfw.set_error_callback(lambda _code, text: problems.append(text.decode(errors="replace")))
+    glfw.set_error_callback(lambda _code, text: problems.append(os.fsdecode(text)))
     if not glfw.init():
         raise ParticleError(f"cannot open a window: {'; '.join(problems)}")
     try:
@@ -63,7 +65,7 @@ class Shader:
                 self._locations[name] = GL.glGetUniformLocation(self._program, name)
             numbers = np.array(value, np.float32, ndmin=1)
             if numbers.ndim == 2:
-                GL.glUniformMatrix4fv(self._locations[name], 1, False, np.ascontiguousarray(numbers.T))
+                GL.glUniformMatrix4fv(self._locations[name], 1, False, numbers.T.ravel().tolist())
             else:
                 getattr(GL, f"glUniform{len(numbers)}fv")(self._locations[name], 1, numbers)
 
@@ -74,7 +76,7 @@ def make_texture(pixels: Array) -> int:
     inner, layout = (GL.GL_R8, GL.GL_RED) if pixels.ndim == 2 else (GL.GL_RGB8, GL.GL_RGB)
     height, width = pixels.shape[:2]
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, inner, width, height, 0, layout, GL.GL_UNSIGNED_BYTE, pixels)
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, inner, width, height, 0, layout, GL.GL_UNSIGNED_BYTE, pixels.tobytes())
     GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
     GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
     for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
@@ -103,9 +105,9 @@ class Vertices:
 
     def read(self) -> Array:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
-        raw = np.empty(4 * self._shape[0] * self._shape[1], np.uint8)
-        GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, len(raw), raw)
-        return raw.view(np.float32).reshape(self._shape)
+        rows = np.empty(self._shape, np.float32)
+        GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, rows.nbytes, rows.ctypes.data_as(ctypes.c_void_p))
+        return rows
 
     def delete(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])

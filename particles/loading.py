@@ -14,7 +14,8 @@ from glwall.parts import Part
 NO_VALUE = float(np.finfo(np.float32).min)  # in place of NaN, which shaders need not handle
 
 _SAMPLE_RUNS, _SAMPLE_RUN = 32, 256
-_FENCE = 4  # a particle this many times the bulk's size away from it is a stray: drawn, but not framed
+_NO_GUESS = [0.0] * 3, 1.0, 1.0
+_FENCE = 8  # a particle this many times the bulk's size away from it is a stray: drawn, but not framed
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Survey:
 def load_share(part: Part, step: Step, progress: Progress = silent) -> tuple[Array, Survey]:
     with np.errstate(all="ignore"):
         with failing_together(part):
-            guess = _guess_from_sample(step) if part.index == 0 else None
+            guess = _NO_GUESS if part.index else _guess_from_sample(step)
         origin, length, value = part.share(guess)
         units = Units(np.array(origin), length, value)
         particles = _read(part, step, units, progress)
@@ -70,7 +71,7 @@ def _guess_from_sample(step: Step) -> tuple[list[float], float, float]:
     values = np.abs(np.concatenate([np.empty(0), *(values for _, values in runs)])).astype(float)
     positions, values = positions[np.isfinite(positions).all(axis=1)], values[np.isfinite(values) & (values > 0)]
     if not len(positions):
-        return [0.0] * 3, 1.0, 1.0
+        return _NO_GUESS
     low, middle, high = np.quantile(positions, [0.01, 0.5, 0.99], axis=0, method="nearest")
     length = (high - low).max() or np.ptp(positions, axis=0).max() or np.abs(middle).max()
     return middle.tolist(), _power_of_two(length), _power_of_two(np.median(values) if len(values) else 1)
@@ -105,16 +106,16 @@ def _read(part: Part, step: Step, units: Units, progress: Progress) -> Array:
 
 def _bounds(part: Part, particles: Array, step: Step, units: Units) -> Array:
     """In held units: the simulation's box if the particles fill it, or else the box around all but the strays."""
-    fence, low, high = 2 * _FENCE, np.full(3, np.inf), np.full(3, -np.inf)
+    low, high = np.full(3, np.inf), np.full(3, -np.inf)
     for piece in pieces(len(particles)):
         axes = np.ascontiguousarray(particles[piece, :3].T)
-        near = np.abs(axes).max(axis=0) <= fence
+        near = np.abs(axes).max(axis=0) <= _FENCE
         low = np.minimum(low, axes.min(axis=1, where=near, initial=np.inf))
         high = np.maximum(high, axes.max(axis=1, where=near, initial=-np.inf))
     corners = np.array(part.gather([low.tolist(), high.tolist()]))
     low, high = corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)
     if not (high > low).any():  # no particle, or all in one place
-        return np.array([[-0.5] * 3, [0.5] * 3]) + np.nan_to_num(low, posinf=0)
+        return np.array([np.nan_to_num(low, posinf=0) + side for side in (-0.5, 0.5)])
     if step.box_size:
         box = units.held_position(np.array([[0] * 3, step.box_size]))
         if (np.abs(box - [low, high]) < (box[1] - box[0]) / 4).all():

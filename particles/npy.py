@@ -26,7 +26,7 @@ def read_steps(path: Path, value: str | None) -> list[Step]:
     def step(name: str, *index: int) -> Step:
         def rows(pick: Pick) -> Rows:
             # Mapped anew each time, so that the pages that were read do not stay in this process's memory.
-            return lambda span: pick(_mapped(path)[(*index, span)])
+            return lambda span: pick(_mapped(path)[index][span])
 
         block = Block(array.shape[step_axes], rows(positions), rows(values) if values else constant(1))
         return Step(name, [block], value_name)

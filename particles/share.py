@@ -33,6 +33,7 @@ class Share:
         self.subset_count = 0
         self.redistributions: list[dict[str, float]] = []
         self._noted: set[int] = set()
+        self._arranged_for: Highlight | None = None
         self._load(view.step, progress)
 
     def __len__(self) -> int:
@@ -63,7 +64,7 @@ class Share:
         if not self.survey.count and self.step_count == 1:
             raise ParticleError(f"no particle of {step.name} has finite coordinates")
         self._step = index
-        self._arranged_for: Highlight | None = None
+        self._arranged_for = None
         if index not in self._noted:
             self._noted.add(index)
             if step.note:
