@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -53,8 +54,11 @@ class Controls:
         glfw.set_scroll_callback(window, lambda _window, _across, notches: self._magnify(notches))
 
     def update(self) -> None:
-        """Once a frame, after the events."""
-        self._view.is_over = bool(glfw.window_should_close(self._window))
+        """Once a frame. What was asked for just before quitting is still drawn, for a screenshot's sake."""
+        before = deepcopy(self._view)
+        glfw.poll_events()
+        is_drawn = self._stepped_at is not None and self._view == before
+        self._view.is_over = is_drawn and bool(glfw.window_should_close(self._window))
         width, height = glfw.get_framebuffer_size(self._window)
         self._view.size = max(width, 1), max(height, 1)
         if not self._view.is_playing or self._stepped_at is None:

@@ -76,12 +76,13 @@ def show(part: Part, steps: Sequence[Step], view: View, script: Script, progress
         controls = Controls(window, view, share) if part.index == 0 else None
         frames, first_swap, last_swap, picture = 0, 0.0, 0.0, None
         while frames != script.frames:
-            glfw.poll_events()
             if controls:
                 controls.update()
                 if view.nearest_in_front and needs_chain(part):
                     view.nearest_in_front = False
                     say(_NO_NEAREST)
+            else:
+                glfw.poll_events()
             view = part.share(view)
             if view.is_over:
                 break

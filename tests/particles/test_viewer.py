@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -98,9 +97,6 @@ def test_keys_and_mouse_lead_to_the_picture_that_options_give(picture, web, xvfb
         return run_checked(["xdotool", *words.split()], screen.environment()).stdout
 
     window = xdotool("search --sync --onlyvisible --name ^glwall.particles$").strip()
-    if not ranks:  # the keys are heard once it draws
-        while not screen.screenshot().getbbox() and process.poll() is None:
-            time.sleep(0.1)
     xdotool(f"windowraise {window} windowfocus --sync {window} mousemove --window {window} 100 100")
     xdotool("mousedown 1 mousemove_relative 40 0 mouseup 1 click 4")
     xdotool("key Left Down plus l c period v v b b z q")
