@@ -27,7 +27,9 @@ from glwall.wall.geometry import NodeLayout, Sharpness
 _REFUSALS = (Refusal, LaunchError, LinkError, ConnectError, KeyFileError)
 
 
-def run_parts(options: Namespace, command: Sequence[str], services: Sequence[Service], name: str | Sequence[str]) -> int:
+def run_parts(
+    options: Namespace, command: Sequence[str], services: Sequence[Service], name: str | Sequence[str]
+) -> int:
     unbind()
     with refusing(LaunchError):
         member = Member(assemble(), report)

@@ -68,7 +68,9 @@ class Conductor:
         for (name, layout), first in zip(layouts.items(), firsts, strict=False):
             self._nodes[name] = Target(name, socket.gethostbyname(hosts[name]), 0, first, layout.screen_count)
         is_spread = self._crew.is_spread or not all(ip_address(n.host).is_loopback for n in self._nodes.values())
-        duty = Duty(None, len(self._ranks), plan.blends, plan.is_chain, plan.pixel_secret, "" if is_spread else LOOPBACK)
+        duty = Duty(
+            None, len(self._ranks), plan.blends, plan.is_chain, plan.pixel_secret, "" if is_spread else LOOPBACK
+        )
         wall.cue(DUTY_CUE, duty.pack())
         self._tell_all("plan", plan)
 

@@ -26,7 +26,9 @@ class PartsError(Exception):
 class Part:
     """`share`, `gather` and `exchange` are collective: every part makes the same calls, in order, from one thread."""
 
-    def __init__(self, index: int = 0, count: int = 1, compositing: str | None = None, launcher: str | None = None) -> None:
+    def __init__(
+        self, index: int = 0, count: int = 1, compositing: str | None = None, launcher: str | None = None
+    ) -> None:
         if not 0 <= index < count:
             raise ValueError(f"there is no part {index} of {count}")
         self.index, self.count = index, count

@@ -34,7 +34,7 @@ class Rendezvous:
         if not find_spec("mpi4py"):
             raise LaunchError("--parts on several ranks needs mpi4py: pip install 'glwall[mpi]'")
         # PMIx's default store forgets a rank at its first MPI_Finalize, which would fail the program's MPI_Init.
-        os.environ.setdefault("PMIX_MCA_gds", "hash")  # noqa: SIM112
+        os.environ.setdefault("PMIX_MCA_gds", "hash")
         ours, theirs = socket.socketpair()
         with ours, theirs:
             theirs.set_inheritable(True)

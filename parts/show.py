@@ -99,7 +99,9 @@ class PartShow(Show):
                     )
                     started.callback(self._close, service, failures)
                     environment |= service.environment()
-                program = Program(self.command, environment, signals.original_mask, lambda: [guard, *self.own_children()])
+                program = Program(
+                    self.command, environment, signals.original_mask, lambda: [guard, *self.own_children()]
+                )
                 pump = _PartPump(program, signals, listener, head, relay, self.report, services)
                 head.has_unread_frames = pump.has_unread_frames
                 pump.run(None, lambda: _must_stop(member, program))

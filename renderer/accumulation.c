@@ -35,7 +35,7 @@ void replay_glClear(GLbitfield mask)
     if (sums)
         EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
     prepare_target();
-    gl.Clear(replayer->view->host.aim ? shown_clears(mask) : mask);
+    clear_part(replayer->view->host.aim ? shown_clears(mask) : mask);
 }
 
 static float decoded(GLubyte stored, size_t component)

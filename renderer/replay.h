@@ -405,6 +405,10 @@ static inline void hold_unpack_buffer(void)
 
 static inline bool is_level(GLenum name) { return name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL; }
 
+// part_clears.c
+extern bool keeps_coverage;
+void clear_part(GLbitfield mask);
+
 // views.c
 void read_surface(Surface *surface, bool front, Box box, void *rgba);
 

@@ -11,11 +11,13 @@ from glwall.protocol.endpoint import PeerError
 from glwall.protocol.messages import NEW_WINDOWS
 from glwall.protocol.node import Node
 from glwall.protocol.packing import Unpacker
+from glwall.protocol.tickets import DUTY_CUE
 from glwall.protocol.verdicts import Finding
 from glwall.renderer.stage import Stage
 from glwall.wall.geometry import NodeLayout
 
 if TYPE_CHECKING:
+    from glwall.renderer.part_duties import Performer
     from glwall.renderer.windows import Windows
 
 
@@ -25,6 +27,7 @@ class Show:
         self._node = node
         self._stage = stage
         self._windows = windows
+        self._performer: Performer | None = None  # in a show of parts
         self._replays_all = node.receiver.is_in_step  # else a source only once it stands alone
         self._unpacker = Unpacker() if self._replays_all else None
         self._layout = LayoutParts()
@@ -52,6 +55,8 @@ class Show:
                 elif not receiver.messages and not receiver.pictures_wanted:
                     self._node.pump(block=True)
         self._end_sources()
+        if self._performer:
+            self._performer.close()
 
     def _end_sources(self) -> None:
         while self._sources:
@@ -113,7 +118,7 @@ class Show:
             self._sources.add(message.source)
         if records is None or message.source not in self._sources:
             return False
-        self._stage.replay(message.source, records, bool(message.flags & SHOW))
+        (self._performer or self._stage).replay(message.source, records, bool(message.flags & SHOW))
         for notice in self._stage.take_notices():
             self._node.send_notice(notice)
         if self._stage.compared:
@@ -123,6 +128,10 @@ class Show:
     def _obey(self, message: Message) -> None:
         name, value = read_control(message)
         if message.source in (Control.CUE, Control.CUE_FOR_FRAME):
+            if name == DUTY_CUE and not self._performer:
+                from glwall.renderer.part_duties import take_up
+
+                self._performer = take_up(value, self._node, self._stage)
             self._must_repaint |= self._stage.cue(name, value) and message.source == Control.CUE
         elif name == self._name:
             self._layout.add(value)

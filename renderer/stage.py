@@ -44,6 +44,14 @@ class Stage:
         self.compared = False  # whether the last chunk replayed was compared with the shadow's picture
         self.mismatch: Mismatch | None = None  # in that chunk
 
+    @property
+    def layout(self) -> NodeLayout:
+        return self._layout
+
+    @property
+    def views(self) -> list[View]:
+        return self._views
+
     def capabilities(self) -> Capabilities:
         return self._capabilities
 
@@ -58,13 +66,13 @@ class Stage:
         self._shown_window = self.arrangement = None
         self._parts = [(None,) * len(eyes_of(layout, index)) for index in range(layout.screen_count)]
         self._views = [
-            View(sight.layout, list(sight.screens.values()), self._notice, self._samples.append, sight)
+            View(sight.layout, list(sight.screens.values()), self.notice, self._samples.append, sight)
             for sight in sights(layout, side)
         ]
         self._follow_pose()
         if self._outputs is not None:
             self._outputs.close()
-        self._outputs = Outputs(layout, self._windows, self._notice) if self._windows else None
+        self._outputs = Outputs(layout, self._windows, self.notice) if self._windows else None
 
     def idle(self, node: str, address: str) -> None:
         """After `begin`: until the first frame, `present` shows who the screens are."""
@@ -77,7 +85,7 @@ class Stage:
             try:
                 self._pose = Pose.from_bytes(payload)
             except ValueError as error:
-                self._notice(f"head tracking, as {error}")
+                self.notice(f"head tracking, as {error}")
             self._follow_pose()
         return name == "pointer" and self._outputs is not None and self._outputs.point(payload)
 
@@ -98,6 +106,15 @@ class Stage:
             self._samples.clear()
         self._has_new_frame |= show
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
+            self._shown_window, self.arrangement = window, self._layout.arrange(window)
+            self._parts = self._find_parts(window)
+
+    def expect_pixels(self, window: Size) -> None:
+        """In place of `replay`: the frame to present is of such a window, and will be written into the views."""
+        self._has_new_frame = True
+        if window != self._shown_window:
+            for view in self._views:
+                view.shape(window)
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
             self._parts = self._find_parts(window)
 
@@ -142,7 +159,7 @@ class Stage:
         }
         return [tuple(parts[i, eye] for eye in eyes_of(self._layout, i)) for i in range(self._layout.screen_count)]
 
-    def _notice(self, text: str) -> None:
+    def notice(self, text: str) -> None:
         if text not in self._said:
             self._said.add(text)
             self._notices.append(text)

@@ -9,7 +9,7 @@ GLenum colour_format(const DrawableFormat *format)
 {
     if (format->srgb) return GL_SRGB8_ALPHA8;
     if (format->red_bits > 10) return GL_RGBA16F;
-    return format->red_bits == 10 ? GL_RGB10_A2 : format->alpha_bits ? GL_RGBA8 : GL_RGB8;
+    return format->red_bits == 10 ? GL_RGB10_A2 : format->alpha_bits || keeps_coverage ? GL_RGBA8 : GL_RGB8;
 }
 
 GLenum depth_format(const DrawableFormat *format)

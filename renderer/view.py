@@ -75,6 +75,19 @@ class View:
         )
         self._handle = library.glwall_view(self._host)
 
+    @property
+    def handle(self) -> int:
+        return int(self._handle)
+
+    def replayer(self, source: int) -> int:
+        return self._replayers[source]
+
+    def shape(self, window: Size) -> None:
+        """Makes room for a picture that is drawn elsewhere."""
+        from glwall.renderer.transfers import shape_picture  # only here, as numpy is slow to load
+
+        shape_picture(self._handle, window, self._surface(self._layout.arrange(window))[2:])
+
     def follow(self, pose: Pose | None) -> None:
         """Looks from there in the frames to come."""
         if self._aim:

@@ -1,0 +1,72 @@
+// Blades that cut through one another, of which each part draws a run. BLADES names the hazards to add.
+// link: -lGL -lX11 -lm
+#include "../scenes/scene.h"
+
+#include <signal.h>
+
+enum { BLADES = 21 };
+
+static int part, parts;
+
+static int number(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+static int has(const char *hazard) { return getenv("BLADES") && strstr(getenv("BLADES"), hazard); }
+
+static void draw_blades(int which, int frame, float alpha)
+{
+    glBegin(GL_TRIANGLES);
+    for (int i = BLADES * which / parts; i < BLADES * (which + 1) / parts; i++) {
+        float c[3], a = 2.4f * i + 0.3f * frame, scale = has("premultiplied") ? alpha : 1;
+        hue(0.37f * i, c);
+        glColor4f(c[0] * scale, c[1] * scale, c[2] * scale, alpha);
+        for (int corner = 0; corner < 3; corner++) {
+            float angle = a + corner * 2.5f, reach = corner == 1 ? 0.5f : 1.7f;
+            glVertex3f(reach * cosf(angle), 0.8f * reach * sinf(angle), sinf(1.7f * i + 2.1f * corner));
+        }
+    }
+    glEnd();
+}
+
+// It lies behind all blades, but is drawn after a clear of depth.
+static void draw_overlay(void)
+{
+    glClear(GL_DEPTH_BUFFER_BIT);
+    if (part) return;
+    glColor3f(1, 1, 1);
+    glTranslatef(0, 0, -4);
+    glRectf(-2, -0.4f, 1, 0.5f);
+}
+
+static void open_window(int argc, char **argv)
+{
+    scene_args(argc, argv);
+    int count, depth = has("flat") ? 0 : 24, alpha = has("premultiplied") ? 8 : 0;
+    int want[] = {GLX_RED_SIZE, 8, GLX_DOUBLEBUFFER, True, GLX_DEPTH_SIZE, depth, GLX_ALPHA_SIZE, alpha, None};
+    GLXFBConfig config = *glXChooseFBConfig(dpy, DefaultScreen(dpy), want, &count);
+    scene_window(glXGetVisualFromFBConfig(dpy, config));
+    glXMakeCurrent(dpy, win, ctx = glXCreateNewContext(dpy, config, GLX_RGBA_TYPE, NULL, True));
+}
+
+int main(int argc, char **argv)
+{
+    part = number("GLWALL_PART", 0), parts = number("GLWALL_PARTS", 1);
+    open_window(argc, argv);
+    if (!has("premultiplied")) glClearColor(0.1f, 0.2f, 0.4f, 1);
+    glEnable(has("blend") ? GL_BLEND : GL_DEPTH_TEST);
+    glBlendFunc(has("premultiplied") ? GL_ONE : GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    if (has("reversed")) glDepthRange(1, 0), glClearDepth(0), glDepthFunc(GL_GREATER);
+    for (int frame = 0; frame < frames; frame++) {
+        if (part == number("CULPRIT", -1) && frame == 3) {
+            if (has("crash")) raise(SIGSEGV);
+            return number("STATUS", 0);
+        }
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        perspective();
+        const char *order = getenv("NATIVE_ORDER"); // one digit a part: the whole picture in that order
+        if (order) parts = strlen(order);
+        for (int i = 0; i < (order ? parts : 1); i++)
+            draw_blades(order ? order[i] - '0' : part, has("still") ? 0 : frame, has("blend") ? 0.45f : 1);
+        if (has("overlay")) draw_overlay();
+        scene_swap(frame);
+    }
+    return scene_close();
+}
