@@ -26,7 +26,7 @@ PROGRAM_PACKAGES := gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 gource libglut-dev
 CROSS_PACKAGES := $(if $(filter aarch64,$(shell uname -m)),,gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 FULL_PACKAGES := apitrace extremetuxracer glmark2-es2-x11 mpv openarena openscenegraph pymol python3-vtk9 stellarium \
 	supertuxkart xscreensaver-gl $(CROSS_PACKAGES)
-BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena xvfb
+BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena openmpi-bin xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 SOURCE_FOLDERS := analysis capture cli operations particles parts protocol renderer wall
@@ -110,7 +110,7 @@ development-packages:
 
 .venv/.development: pyproject.toml | development-packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo,mpi,particles]'
+	WERROR=-Werror $(BIN)/pip install -q -e '.[bench,dev,lzo,mpi]'
 	@touch $@ .venv/.product
 
 .PHONY: all demo lint test test-full fuzz coverage bench clean

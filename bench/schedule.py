@@ -12,7 +12,7 @@ from bench.errors import BenchError
 from bench.measure import Sample, run_natively, run_on_wall
 from bench.results import Row
 from bench.rig import Driver, Rig
-from bench.suite import Case
+from bench.suite import Case, Standalone
 from bench.workloads import Workload
 
 _SECONDS_A_NATIVE_RUN_SERVES = 45
@@ -31,8 +31,8 @@ class _Natives:
         self._rig = rig
         self._latest: dict[tuple[Workload, Driver, bool], _NativeRun] = {}
 
-    def beside(self, case: Case, turn: int) -> Sample:
-        key = case.workload, case.setup.driver, case.metered
+    def beside(self, case: Case, workload: Workload, turn: int) -> Sample:
+        key = workload, case.setup.driver, case.metered
         latest = self._latest.get(key)
         has_enough = case.native_runs is not None and turn >= case.native_runs
         serves = latest and latest.turn == turn and time.monotonic() - latest.ended < _SECONDS_A_NATIVE_RUN_SERVES
@@ -60,8 +60,12 @@ def run_cases(rig: Rig, cases: Sequence[Case], title: str) -> Iterator[tuple[Cas
                     progress.set_postfix_str(case.name)
                     if not (row := rows[case.name]).error:
                         try:
-                            cluster = cluster or Cluster(rig, setup, stack)
-                            row.samples.append(_pair(rig, cluster, case, natives.beside(case, turn)))
+                            if isinstance(workload := case.workload, Standalone):
+                                row.samples.append(workload.measure(rig))
+                            else:
+                                cluster = cluster or Cluster(rig, setup, stack)
+                                native = natives.beside(case, workload, turn)
+                                row.samples.append(_pair(rig, cluster, case, workload, native))
                         except BenchError as error:
                             row.samples, row.error = [], str(error)
                             progress.write(f"{case.name}: {error}")
@@ -72,8 +76,8 @@ def run_cases(rig: Rig, cases: Sequence[Case], title: str) -> Iterator[tuple[Cas
                     progress.update()
 
 
-def _pair(rig: Rig, cluster: Cluster, case: Case, native: Sample) -> Sample:
-    sample = run_on_wall(rig, cluster, case.workload, case.setup.driver, case.metered, case.switches)
+def _pair(rig: Rig, cluster: Cluster, case: Case, workload: Workload, native: Sample) -> Sample:
+    sample = run_on_wall(rig, cluster, workload, case.setup.driver, case.metered, case.switches)
     if "fps" in sample:
         sample["share"] = sample["fps"] / native["fps"]
     return sample | {f"native_{name}": value for name, value in native.items() if name != "bytes"}

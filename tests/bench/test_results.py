@@ -115,6 +115,7 @@ def test_the_report_fills_every_block_and_keeps_the_prose(tmp_path, page, failin
         names = [case.name for case in suite.cases]
         for index, case in enumerate(suite.cases):
             samples, error = ([], "lost") if index % 2 in failing else (row(case.runs).samples, "")
+            samples = [dict.fromkeys(suite.figures, 2.0) | sample for sample in samples]
             merge(tmp_path / f"{suite.name}.json", case.name, Row(samples, error, circumstances), names)
     write_report(SUITES.values(), tmp_path, page)
     text = page.read_text()
