@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifndef WINDOW_DEPTH_BITS
+#define WINDOW_DEPTH_BITS 0
+#endif
+
 enum { WIDTH = 640, HEIGHT = 480 };
 
 static inline double seconds_on(clockid_t clock)
@@ -36,7 +40,7 @@ static inline Display *open_display(const char *name)
 
 static inline Window open_window(Display *display)
 {
-    int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_RED_SIZE, 8, None};
+    int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_RED_SIZE, 8, GLX_DEPTH_SIZE, WINDOW_DEPTH_BITS, None};
     XVisualInfo *visual = glXChooseVisual(display, DefaultScreen(display), wanted);
     if (!visual) fail("the X display has no double-buffered visual");
     Window root = DefaultRootWindow(display);
