@@ -69,7 +69,9 @@ def _run(
         own_children=local.pids,
     )
     if member.conductor:
-        show = replace(show, report=report, frames=options.frames, screenshot=options.screenshot, stats=options.stats)
+        show = replace(
+            show, report=member.conductor.say, frames=options.frames, screenshot=options.screenshot, stats=options.stats
+        )
         show = _open_wall(stack, member.conductor, replace(show, services=services), options, switches, name)
     else:
         show.check(opens_windows_here=False)

@@ -95,6 +95,12 @@ class Conductor:
             if not self._is_stopping:
                 self._conduct(self.wall, monotonic())
 
+    def say(self, text: str, rank: int = 0) -> None:
+        """Once, whichever ranks have it to say."""
+        if text not in self._said:
+            self._said.add(text)
+            self._report(f"{self._crew.name(rank)}: {text}" if rank else text)
+
     def dismiss(self) -> None:
         self._tell_all("bye")
 
@@ -116,7 +122,7 @@ class Conductor:
                 self._merge_ms[node] = facts["merge_ms"]
         self._ports = {node: self._ports[node] for node in wall.live_nodes if node in self._ports}
         for text in wall.take_notices():
-            self._on_notice(0, f"unsupported on the wall: {text}")
+            self.say(f"unsupported on the wall: {text}")
 
     def _conduct(self, wall: Head, now: float) -> None:
         ranks = self._ranks
@@ -174,7 +180,7 @@ class Conductor:
             for number in late:
                 self._crew.lines[number].send("wake")
             if waited > _SECONDS_TO_COMPLAIN:
-                self._on_notice(0, f"waiting for {', '.join(map(self._crew.name, late))} to draw a frame or end")
+                self.say(f"waiting for {', '.join(map(self._crew.name, late))} to draw a frame or end")
 
     def _stop(self, status: int) -> None:
         self._is_stopping = True
@@ -214,9 +220,7 @@ class Conductor:
             self._stop(status)
 
     def _on_notice(self, rank: int, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            self._report(f"{self._crew.name(rank)}: {text}" if rank else text)
+        self.say(text, rank)
 
     def _on_unreachable(self, rank: int, node: str, port: int, cause: str) -> None:
         self._doubts.setdefault((node, port), (monotonic(), rank, cause))

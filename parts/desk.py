@@ -28,6 +28,10 @@ class Desk:
         self._next_order: tuple[socket.socket, list[int]] | None = None
         self._joiner: socket.socket | None = None
 
+    @property
+    def has_callers(self) -> bool:
+        return bool(self._callers)
+
     def fileno(self) -> int:
         return self._poller.fileno()
 

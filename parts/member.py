@@ -21,7 +21,7 @@ _SECONDS_TO_START = 60.0  # the renderers of all ranks on a machine start at onc
 
 
 class Member:
-    """The handlers are replaced as the run gets far enough to have a use for them."""
+    """Verbs beyond those that start and end the run go to `handlers`."""
 
     def __init__(self, crew: Crew, report: Callable[[str], None]) -> None:
         self.crew = crew
@@ -39,7 +39,6 @@ class Member:
         self.crew.line.send(verb, *arguments)
 
     def notice(self, text: str) -> None:
-        """Rank 0 says each text once, whichever ranks have it."""
         self.tell("notice", text)
 
     def fail(self, cause: str, status: int = 1) -> None:
@@ -105,6 +104,10 @@ class PartHead(Head):
     @property
     def live_nodes(self) -> list[str]:
         return super().live_nodes + (self._wall.live_nodes if self._wall else [])
+
+    @property
+    def program_has_joined(self) -> bool:
+        return self._desk.has_callers
 
     def fileno(self) -> int:
         return self._all.fileno()

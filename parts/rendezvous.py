@@ -26,7 +26,7 @@ def unbind() -> None:
     if "OMPI_MCA_orte_bound_at_launch" in os.environ and not any(
         f"OMPI_MCA_{name}" in os.environ for name in ("hwloc_base_binding_policy", "hwloc_base_cpu_set")
     ):
-        os.sched_setaffinity(0, os.sched_getaffinity(os.getppid()))
+        os.sched_setaffinity(0, range(os.cpu_count() or 1))  # the kernel keeps it within the job's cpuset
 
 
 class Rendezvous:

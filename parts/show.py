@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from glwall.capture.errors import LaunchError
@@ -56,8 +57,15 @@ class _FrameLock(Service):
 
 
 class _PartPump(Pump):
+    _head: PartHead
+
     def has_unread_frames(self) -> bool:
         return bool(select.select(list(self._links), [], [], 0)[0])
+
+    def _do_chores(self, now: float) -> None:
+        if self._head.program_has_joined:  # it may load its data for minutes before it opens a window
+            self._warn_at = inf
+        super()._do_chores(now)
 
     def _serve(self, link: Link) -> None:
         super()._serve(link)

@@ -3,7 +3,7 @@
 import json
 import subprocess
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass, replace
 from statistics import mean
 
 from bench.errors import BenchError
@@ -12,10 +12,9 @@ from bench.results import Results
 from bench.rig import GLWALL, Driver, Rig
 from bench.suite import Case, Suite
 from bench.tables import Table, figure, middle, number, tabulate, verdict
-from bench.workloads import Probe, Workload
+from bench.workloads import Probe
 from tests.support.ranks import mpirun
 
-SOUP = Probe("soup", 50)
 LEAST_SPEED_UP = 1.5  # of two ranks over one
 WAYS = {"direct": (1, 2, 3, 7), "chain": (2, 3, 7)}
 
@@ -26,26 +25,35 @@ def name(ranks: int, way: str) -> str:
     return f"ranks {ranks}, {way}"
 
 
-def run_ranks(ranks: int, way: str, rig: Rig, workload: Workload) -> Sample:
-    path = rig.folder / "stats.json"
-    options = "--headless", "--parts", "depth", "--compositing", way, "--stats", path
-    result = subprocess.run(
-        mpirun(ranks, *GLWALL, "run", *options, "--", *workload.command(rig.folder)),
-        env=rig.environment(Driver.LLVMPIPE) | {"LP_NUM_THREADS": "0"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=_SECONDS_FOR_A_RUN,
-    )
-    if result.returncode or "glwall: " in result.stderr:
-        raise BenchError(f"it exited with status {result.returncode}: {result.stderr.strip()}")
-    stats = json.loads(path.read_text())
-    return {
-        "fps": stats["fps"],
-        "bytes": stats["wire_bytes"] / stats["frames"],
-        "merge_ms": max(stats["merge_ms"].values()),
-        **{figure: mean(rank[figure] for rank in stats["ranks"]) for figure in ("draw_ms", "composite_ms")},
-    }
+@dataclass(frozen=True)
+class Soup:
+    ranks: int
+    way: str
+    frames: int = 50
+
+    def brief(self) -> "Soup":
+        return replace(self, frames=4)
+
+    def measure(self, rig: Rig) -> Sample:
+        path = rig.folder / "stats.json"
+        options = "--headless", "--parts", "depth", "--compositing", self.way, "--stats", path
+        result = subprocess.run(
+            mpirun(self.ranks, *GLWALL, "run", *options, "--", *Probe("soup", self.frames).command(rig.folder)),
+            env=rig.environment(Driver.LLVMPIPE) | {"LP_NUM_THREADS": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_SECONDS_FOR_A_RUN,
+        )
+        if result.returncode or "glwall: " in result.stderr:
+            raise BenchError(f"it exited with status {result.returncode}: {result.stderr.strip()}")
+        stats = json.loads(path.read_text())
+        return {
+            "fps": stats["fps"],
+            "bytes": stats["wire_bytes"] / stats["frames"],
+            "merge_ms": max(stats["merge_ms"].values()),
+            **{figure: mean(rank[figure] for rank in stats["ranks"]) for figure in ("draw_ms", "composite_ms")},
+        }
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -65,5 +73,5 @@ def tables(results: Results) -> Iterator[Table]:
         yield Table(title, ["Ratio", "Result"], [[number(ratio), verdict(ratio >= LEAST_SPEED_UP)]])
 
 
-CASES = [Case(name(ranks, way), SOUP, run=partial(run_ranks, ranks, way)) for way in WAYS for ranks in WAYS[way]]
-SUITE = Suite("parts", CASES, tables)
+CASES = [Case(name(ranks, way), Soup(ranks, way)) for way in WAYS for ranks in WAYS[way]]
+SUITE = Suite("parts", CASES, tables, figures=("draw_ms", "composite_ms", "merge_ms"))

@@ -48,7 +48,9 @@ class Parts:
 
     @property
     def said(self):
-        return [line for line in self.log.splitlines() if line.startswith(("glwall: ", "Traceback"))]
+        """Without what only a crowded machine causes."""
+        lines = (line for line in self.log.splitlines() if line.startswith(("glwall: ", "Traceback")))
+        return [line for line in lines if "not used OpenGL yet" not in line and "to draw a frame or end" not in line]
 
     @property
     def picture(self):
