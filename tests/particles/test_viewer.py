@@ -10,6 +10,7 @@ import pytest
 from glwall.particles.colours import palette
 from glwall.particles.sample import generate
 from tests.support.pictures import assert_matches
+from tests.support.ranks import mpirun
 from tests.support.scenes import load_picture, run_checked
 
 GLWALL = [sys.executable, "-m", "glwall.cli"]
@@ -23,8 +24,7 @@ def web(tmp_path_factory):
 
 
 def on_ranks(ranks, mode, *options):
-    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]
-    return [*mpirun, *GLWALL, "run", "--parts", mode, "--headless", *map(str, options), "--"]
+    return mpirun(ranks, *GLWALL, "run", "--parts", mode, "--headless", *options, "--")
 
 
 @pytest.fixture
