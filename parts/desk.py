@@ -56,7 +56,8 @@ class Desk:
             _answer(self._joiner, [(self._crew.route(host), port) for host, port in addresses])
 
     def close(self) -> None:
-        for each in (self._poller, self._listener, *(connection for connection, _ in self._callers.values())):
+        self._poller.close()
+        for each in (self._listener, *(connection for connection, _ in self._callers.values())):
             each.close()
 
     def _read(self, fd: int) -> None:

@@ -31,8 +31,9 @@ class Member:
         self.status: int | None = None  # once all must stop
         self.handlers: dict[str, Callable[..., None]] = {}
         self.poller = select.epoll()
-        for source in filter(None, (crew.line, self.conductor)):
-            self.poller.register(source, select.EPOLLIN)
+        self.poller.register(crew.line, select.EPOLLIN)
+        if self.conductor:
+            self.poller.register(self.conductor, select.EPOLLIN)
         self._report = report
 
     def tell(self, verb: str, *arguments: object) -> None:

@@ -19,7 +19,7 @@ ENDLESS = {"frames": 10**8}
 def assert_blames(parts, process, rank, words):
     status = process.wait(120)
     assert status, parts.log
-    (line,) = parts.said
+    (line,) = (line for line in parts.said if "cannot reach the launcher" not in line)  # from a late starter
     assert line.startswith(f"glwall: rank {rank} on {socket.gethostname()} failed: "), parts.log
     assert words in line
     eventually(lambda: not parts.processes(), parts.processes)
