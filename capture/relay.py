@@ -138,6 +138,7 @@ class Relay:
             "seconds": round(seconds, 6),
             "fps": round((self.frames_sent - 1) / seconds, 2) if seconds else 0.0,
             **{name: figures[name] for name in ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")},
+            **({"helpers": figures["helpers"]} if "helpers" in figures else {}),
         }
 
     def _count_unsupported(self, name: str, uses: int) -> None:

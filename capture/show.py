@@ -163,5 +163,5 @@ class Show:
             raise LaunchError(f"no screenshot is saved to {path}, because no node gave its picture")
         canvas = next(iter(layouts.values())).arrange(relay.window).canvas
         save_screenshot(path, canvas, (picture for screens in pictures.values() for picture in screens))
-        if missing := [name for name in layouts if not pictures.get(name)]:
+        if missing := [name for name, layout in layouts.items() if not (layout.helps or pictures.get(name))]:
             raise LaunchError(f"{path} is incomplete: it is black where the screens of {', '.join(missing)} are")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glwall.capture.services import Service, Showing
 from glwall.protocol.endpoint import Endpoint
-from glwall.wall.geometry import NodeLayout
+from glwall.wall.geometry import NodeLayout, helpers_of
 from glwall.wall.problems import WallError
 
 _POLL_SECONDS = 0.05
@@ -84,7 +84,7 @@ class WallWatch(Service):
         self._plan, self._complaint = news, ""
         showing.layouts.clear()
         showing.layouts.update(news.layouts)
-        showing.head.change_wall(self._place(news.endpoints))
+        showing.head.change_wall(self._place(news.endpoints), helpers_of(news.layouts))
 
     def close(self) -> None:
         with self._ringing:

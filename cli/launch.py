@@ -19,7 +19,7 @@ from glwall.protocol.head import Head
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.protocol.packing import Codec, CodecUnavailable, Delta
 from glwall.renderer.local import LocalNodes
-from glwall.wall.geometry import NodeLayout
+from glwall.wall.geometry import NodeLayout, helpers_of
 
 if TYPE_CHECKING:
     from glwall.cli.wall_source import WallSource
@@ -67,7 +67,7 @@ def _network(wall: Wall) -> Network:
 
 
 def _endpoints(wall: Wall, layouts: Mapping[str, NodeLayout]) -> list[Endpoint]:
-    return [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.nodes]
+    return [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.all_nodes]
 
 
 def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:
@@ -90,4 +90,7 @@ def connect(nodes: Wall | LocalNodes, layouts: Mapping[str, NodeLayout], switche
     else:
         endpoints, key, network, revive = _endpoints(nodes, layouts), load_key(report=report), _network(nodes), None
     multicast = Multicast(switches.multicast)
-    return Head(endpoints, key, multicast=multicast, network=network, sync=switches.sync, report=report, revive=revive)
+    return Head(
+        endpoints, key, multicast=multicast, network=network, sync=switches.sync, report=report, revive=revive,
+        helpers=helpers_of(layouts),
+    )  # fmt: skip

@@ -32,7 +32,7 @@ def chosen_nodes(options: Namespace, local: bool = False) -> tuple[Wall, list[No
     wall = open_wall(paths.pop(), read_switches(os.environ), local)
     names = {normal_name(name) for name in options.node}
     with refusing(WallError, status=MISUSED):
-        for name in sorted(names.difference(wall.helpers)):
+        for name in sorted(names):
             wall.node(name)
     return wall, [node for node in wall.all_nodes if node.name in names or not names]
 

@@ -10,8 +10,7 @@ from glwall.cli.walls import open_wall
 from glwall.protocol.endpoint import Endpoint
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.renderer.daemon import DaemonError, serve
-from glwall.wall.geometry import Fit, NodeLayout
-from glwall.wall.model import normal_name
+from glwall.wall.geometry import Fit
 from glwall.wall.problems import WallError
 
 
@@ -24,10 +23,9 @@ def declare(parser: ArgumentParser) -> None:
 def main(options: Namespace) -> int:
     switches = read_switches(os.environ)
     wall = open_wall(options.wall, switches, files=False)
-    helpers = {node.name: node for node in wall.helper_nodes}
     with refusing(WallError, status=MISUSED):
-        node = helpers.get(normal_name(options.node)) or wall.node(options.node)
-    layout = wall.layout(node, Fit(switches.fit)) if node.screens else NodeLayout()
+        node = wall.node(options.node)
+    layout = wall.layout(node, Fit(switches.fit))
     endpoint = Endpoint(node.name, node.host, node.port, layout.to_json())
     with refusing(KeyFileError, DaemonError):
         serve(endpoint, load_key(report=report), headless=options.headless or not node.screens, report=report)

@@ -18,10 +18,11 @@ CHOICES = {
     "GLWALL_SHARP": ("on", "tile", "off"),
     "GLWALL_PREVIEW": ("on", "off"),
     "GLWALL_VERIFY": ("off", "on"),
+    "GLWALL_SPLIT": ("2d", "dplex", "db", "pixel", "subpixel", "eye"),
+    "GLWALL_READBACK": ("async", "sync"),
+    "GLWALL_ROI": ("on", "off"),
 }
-# Names of the fixed interface that this version does not act on, with what it does instead.
-_NOT_YET = {"GLWALL_SPLIT": "2d"}
-_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", "GLWALL_SWAP_LOCK", *_NOT_YET)
+_KNOWN = (*CHOICES, "GLWALL_SYNC", "GLWALL_WINDOW", "GLWALL_KEY_FILE", "GLWALL_SWAP_LOCK")
 _INTERNAL = ("GLWALL_SOCKET", "GLWALL_INPUT", "GLWALL_PART", "GLWALL_PARTS", "GLWALL_PART_MODE", "GLWALL_PART_SOCKET")
 _PREFIX = "GLWALL_"
 
@@ -37,6 +38,9 @@ class Switches(NamedTuple):
     verify: str
     sync: int
     window: str | None
+    split: str = "2d"
+    readback: str = "async"
+    roi: str = "on"
 
 
 def read_switches(environment: Mapping[str, str]) -> Switches:
@@ -66,10 +70,7 @@ def read_switches(environment: Mapping[str, str]) -> Switches:
 
 def ignored_variables(environment: Mapping[str, str]) -> Iterator[str]:
     """A warning for each variable that looks like a switch and has no effect."""
-    for name, value in sorted(environment.items()):
-        if name in _NOT_YET:
-            if value.strip().lower() not in ("", _NOT_YET[name]):
-                yield f"{name} is ignored: this version of glwall does not have that switch"
-        elif name.upper().startswith(_PREFIX) and name not in (*_KNOWN, *_INTERNAL):
+    for name in sorted(environment):
+        if name.upper().startswith(_PREFIX) and name not in (*_KNOWN, *_INTERNAL):
             match = nearest(name[len(_PREFIX) :], (known.removeprefix(_PREFIX) for known in _KNOWN))
             yield f"{name} is ignored: there is no such switch" + (f"; did you mean {_PREFIX}{match}?" if match else "")

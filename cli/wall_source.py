@@ -8,6 +8,7 @@ from glwall.cli.switches import Switches
 from glwall.cli.walls import open_wall
 from glwall.protocol.endpoint import DEFAULT_PORT
 from glwall.wall.geometry import Fit, NodeLayout, Sharpness
+from glwall.wall.teams import Sharing, Split
 from glwall.wall.wall import Wall, load_wall
 
 _FILE_CLOCK_TICK_NS = 10_000_000
@@ -27,4 +28,5 @@ class WallSource:
 
     def layouts(self, wall: Wall) -> dict[str, NodeLayout]:
         fit, sharpness = Fit(self._switches.fit), Sharpness(self._switches.sharp)
-        return {node.name: wall.layout(node, fit, sharpness, program=self._program) for node in wall.nodes}
+        sharing = Sharing(Split(self._switches.split), self._switches.readback == "async", self._switches.roi == "on")
+        return {node.name: wall.layout(node, fit, sharpness, self._program, sharing) for node in wall.all_nodes}

@@ -3,7 +3,7 @@
 import queue
 import socket
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from time import monotonic, sleep
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _RETRY_SECONDS = 0.1
 _ATTEMPT_SECONDS = 2.0
 _VANISHED_SECONDS = 3
 _STARTUP_SECONDS = 60.0  # for a node that has answered and is opening its driver
+_OPTIONAL_SECONDS = 1.0
 _AFTER_REFUSAL_SECONDS = 1.5  # to hear whether others refuse too
 
 
@@ -54,7 +55,15 @@ def explain(error: Exception) -> str:
     return str(error)
 
 
-def dial_all(endpoints: Sequence[Endpoint], key: bytes, stream: StreamKey, patience: float) -> list[Line]:
+def dial_all(
+    endpoints: Sequence[Endpoint],
+    key: bytes,
+    stream: StreamKey,
+    patience: float,
+    optional: Collection[str] = (),
+    report: Callable[[str], None] = print,
+) -> list[Line]:
+    """Nodes that are `optional` are waited for only briefly once the others are there, unless they are starting."""
     finished: queue.SimpleQueue[Call] = queue.SimpleQueue()
     deadline = monotonic() + patience
     calls = [Call(endpoint, key, stream, deadline) for endpoint in endpoints]
@@ -63,19 +72,33 @@ def dial_all(endpoints: Sequence[Endpoint], key: bytes, stream: StreamKey, patie
     try:
         pending, cutoff = set(calls), float("inf")
         # A node that is missing settles the matter, however long the others may take to start.
-        while pending and (left := min(cutoff, *(call.deadline for call in pending)) - monotonic()) > 0:
+        needed, settled_at = {call for call in calls if call.endpoint.name not in optional}, float("inf")
+        while pending:
+            if pending & needed:
+                until = min(cutoff, *(call.deadline for call in pending & needed))
+            else:
+                settled_at = min(settled_at, monotonic())
+                is_starting = any(call.has_connected for call in pending)
+                until = min(cutoff, settled_at + (patience if is_starting else _OPTIONAL_SECONDS))
+            if (left := until - monotonic()) <= 0:
+                break
             try:
                 call = finished.get(timeout=left)
             except queue.Empty:
                 continue
             pending.remove(call)
-            if call.line is None:
+            if call.line is None and call in needed:
                 cutoff = min(cutoff, monotonic() + _AFTER_REFUSAL_SECONDS)
-        lines = [call.line for call in calls if call.line is not None]
-        if len(lines) < len(calls):
-            failed = [call for call in calls if call.line is None]
+        if failed := [call for call in calls if call.line is None and call in needed]:
             at_fault = [call for call in failed if call.trouble != Call.STARTING] or failed
             raise ConnectError("\n".join(call.describe() for call in at_fault))
+        lines = []
+        for call in calls:
+            if call.line is None:
+                call.abandon()
+                report(f"{call.describe()}; the show starts without this helper, which can join later")
+            else:
+                lines.append(call.line)
     except BaseException:
         for call in calls:
             call.abandon()
@@ -100,7 +123,7 @@ class Call:
         self.deadline = deadline
         self.line: Line | None = None
         self.trouble = "no answer"
-        self.has_answered = self.was_refused = False
+        self.has_connected = self.has_answered = self.was_refused = False
         purpose = Purpose.JOIN if joins else Purpose.START
         hello = Hello(stream_version(), endpoint.name, socket.gethostname(), endpoint.layout, stream, purpose)
         self._handshake = HeadHandshake(key, hello)
@@ -119,6 +142,7 @@ class Call:
         if len(self.endpoint.layout) > MAX_LAYOUT_BYTES:
             self.trouble, self.was_refused = f"its layout takes more than {MAX_LAYOUT_BYTES >> 20} MiB", True
         elif (connection := self._connect()) is not None:
+            self.has_connected = True
             try:
                 if line := self._greet(connection):
                     self.line = vet(line)

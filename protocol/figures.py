@@ -65,4 +65,5 @@ class Figures:
             "drops": sum(node["drops"] for node in nodes.values()),
             "joins": sum(node["joins"] for node in nodes.values()),
             "nodes": nodes,
+            **({"helpers": sender.teams.figures} if sender.teams.owners else {}),
         }

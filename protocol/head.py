@@ -5,7 +5,7 @@ import os
 import select
 import socket
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
@@ -41,13 +41,15 @@ class Head:
         report: Callable[[str], None],
         patience: float = 10.0,
         revive: Callable[[Endpoint], Endpoint] | None = None,
+        helpers: Mapping[str, str] | None = None,
     ) -> None:
         """Connects (blocking) or raises ConnectError. `report` gets lines for the user, such as a node's loss.
 
         `revive` comes before each call to a node that the show lacks: it may start one, and tells where it listens.
+        `helpers` has the owner of each; the show starts without those that are missing.
         """
         stream = StreamKey.generate()
-        lines = dialling.dial_all(endpoints, key, stream, patience)
+        lines = dialling.dial_all(endpoints, key, stream, patience, optional=helpers or (), report=report)
         with ExitStack() as resources:
             for line in lines:
                 resources.enter_context(line.connection)
@@ -60,7 +62,7 @@ class Head:
 
         self.capabilities, self.codecs = admission.capabilities, list(admission.codecs)
         self.round_trips, self.wire_bytes = dialling.ROUND_TRIPS + admission.round_trips, admission.bytes_sent
-        self.lost_nodes: dict[str, None] = {}  # all that were ever dropped, in order
+        self.lost_nodes: dict[str, None] = {}  # all display nodes that were ever dropped, in order
         self._transmitter = admission.transmitter
         self._connections: dict[Peer, socket.socket] = {}
         self._peers: dict[int, Peer] = {}
@@ -85,6 +87,11 @@ class Head:
             now=now,
             liveness=Liveness(_crowding),
         )
+        self._sender.teams.owners = dict(helpers or {})
+        self._sender.teams.call_roll(self._sender.peers, is_start=True)
+        for endpoint in endpoints:
+            if endpoint.name not in self.live_nodes:
+                self._recall.add(endpoint, is_reported=True)
         self.verdicts = self._sender.verdicts
         self._figures = Figures(self._sender)
         self._figures.sample(self.wire_bytes, now)
@@ -161,9 +168,10 @@ class Head:
         wanted, self._sender.wants_snapshot = self._sender.wants_snapshot, False
         return wanted
 
-    def change_wall(self, endpoints: Sequence[Endpoint]) -> None:
+    def change_wall(self, endpoints: Sequence[Endpoint], helpers: Mapping[str, str] | None = None) -> None:
         """Lets go of the nodes that are no longer listed, calls new or moved ones, and gives the rest their layouts."""
         now, absences = monotonic(), self._recall.absences
+        self._sender.teams.owners = dict(helpers or {})
         wanted = {endpoint.name: endpoint for endpoint in endpoints}
         peers = {peer.name: peer for peer in self._sender.peers}
         for name, absence in list(absences.items()):
@@ -276,7 +284,7 @@ class Head:
             for peer in self._connections.keys() - sender.peers:
                 self._hang_up(peer, reset=True)
                 self._recall.note_loss(peer, now)
-                if self._recall.absences[peer.name].drops:
+                if self._recall.absences[peer.name].drops and peer.name not in sender.teams.owners:
                     self.lost_nodes[peer.name] = None
         for peer, connection in self._connections.items():
             if outbox := peer.channel.outbox:

@@ -18,6 +18,7 @@ class Kind(IntEnum):
     IN_STEP = 9  # IN_STEP
     FIGURES = 10  # JSON
     GOODBYE = 11  # the show has ended as it should
+    HELPERS = 12  # JSON: the names of this node's helpers that are in step
     # From a display node.
     WELCOME = 16  # Welcome, as JSON
     HEARD = 17  # the probe arrived
@@ -37,6 +38,10 @@ class Kind(IntEnum):
     FLIPPED = 31  # FLIPPED
     ASK_FIGURES = 33
     ANSWER = 34  # JSON, from a daemon to an inquiry
+    PLAN = 35  # opaque: how its helpers share the work, to be passed on as a cue
+    SHARES = 36  # JSON: what they have done
+    REMARK = 37  # text, for the user
+    ASK_SNAPSHOT = 38
     # Frames that the connection's own sequence does not cover.
     BLOCK = 32  # BLOCK_NUMBER, then a sealed block
 
@@ -53,6 +58,7 @@ IN_STEP = Struct("<Q")  # the message since which the node was catching up
 PULSE = Struct("<dff")  # the node's clock; seconds spent on one thing; how many of them with an idle CPU
 FLIPPED = Struct("<dQd")  # the node's clock; a TIMED message; when its frame was flipped
 
+PLAN_CUE = "plan of "  # and the owner's name
 NEW_WINDOWS = "its screens need other windows"  # a node that gives up with this is called again, and is not at fault
 
 # The masks of holes that ask for a whole block.

@@ -52,6 +52,8 @@ class Node:
         self._speaking = threading.Lock()
         self._closed = threading.Event()
         self._is_at_work = is_at_work
+        self.reads_ahead = False  # the thread always empties the sockets, for nodes that draw different frames
+        self.address: str = self._connection.getsockname()[0]  # at which the head node reaches it
         self._pumps = 0  # odd during one
         self._was_helped = False
         self._flip: tuple[int, float] | None = None
@@ -97,6 +99,10 @@ class Node:
 
     def send_input(self, payload: bytes) -> None:
         self._say(Kind.INPUT, payload)
+
+    def tell(self, kind: Kind, body: bytes = b"") -> None:
+        """For what an owner has to say of its helpers."""
+        self._say(kind, body)
 
     def ask_figures(self) -> None:
         """They will come to `receiver.figures`."""
@@ -176,7 +182,7 @@ class Node:
         """Until the next beat; False if the node is closed."""
         beat_at = monotonic() + HEARTBEAT_SECONDS
         while (left := beat_at - monotonic()) > 0:
-            helps = not self.receiver.is_in_step and self._group is not None
+            helps = (self.reads_ahead or not self.receiver.is_in_step) and self._group is not None
             if self._closed.wait(min(left, _HELP_SECONDS) if helps else left):
                 return False
             with self._speaking:
@@ -191,7 +197,7 @@ class Node:
             self._listener.socket.close()
             return
         try:
-            interface = self._connection.getsockname()[0]
+            interface = self.address
             # A node on the head node's own machine listens where the head node sends.
             self._listener.join(group, group.source if ipaddress.ip_address(interface).is_loopback else interface)
         except OSError as error:

@@ -58,10 +58,10 @@ def _shut(connection: socket.socket) -> None:
 class Outlet:
     """Sends parcels to one Inlet. It connects in the background. Once `failure` is set, parcels are thrown away."""
 
-    def __init__(self, address: tuple[str, int], secret: bytes, name: str) -> None:
+    def __init__(self, address: tuple[str, int], secret: bytes, name: str, room: int = WAITING_PARCELS) -> None:
         self.failure: str | None = None
         self.bytes_sent = 0
-        self._parcels: queue.Queue[Parcel | None] = queue.Queue(WAITING_PARCELS)
+        self._parcels: queue.Queue[Parcel | None] = queue.Queue(room)
         self._connection = socket.socket()
         self._thread = threading.Thread(target=self._run, args=(address, secret, name), name="outlet", daemon=True)
         self._thread.start()
@@ -75,6 +75,14 @@ class Outlet:
         if len(parcel.data) > MAX_PARCEL_BYTES:
             raise ValueError(f"a parcel of {len(parcel.data)} bytes is past the limit of {MAX_PARCEL_BYTES}")
         self._parcels.put(parcel)
+
+    def offer(self, parcel: Parcel) -> None:
+        """Never blocks: a link that is so far behind has failed."""
+        if self.is_full:
+            self.failure = self.failure or "it takes no pixels"
+            _shut(self._connection)
+        else:
+            self.send(parcel)
 
     def close(self, *, discard: bool = True) -> None:
         """Without `discard`, it waits until all has left."""

@@ -38,6 +38,7 @@ class Absence:
     refusals: int = 0  # in a row
     tolerance: float = 1.0
     is_expected: bool = False  # it left by arrangement, so its return is no news
+    is_reported: bool = False  # as missing at the start
     in_step_at: float = -inf  # inf while it is not
     call_at: float = inf
     call: Call | None = None
@@ -77,8 +78,8 @@ class Recall:
     def fileno(self) -> int:
         return self._bell
 
-    def add(self, endpoint: Endpoint) -> None:
-        self.absences[endpoint.name] = Absence(endpoint, in_step_at=inf, call_at=0.0)
+    def add(self, endpoint: Endpoint, is_reported: bool = False) -> None:
+        self.absences[endpoint.name] = Absence(endpoint, in_step_at=inf, call_at=0.0, is_reported=is_reported)
         self.due_at = 0.0
 
     def remove(self, name: str) -> None:
@@ -186,7 +187,7 @@ class Recall:
         # That a lost node does not answer is no news.
         if call.trouble != absence.trouble and (call.was_refused or not absence.drops):
             absence.trouble = call.trouble
-            if absence.strikes < _STRIKES_TO_SILENCE:
+            if absence.strikes < _STRIKES_TO_SILENCE and not absence.is_reported:
                 self._report(f"{call.describe()}; it is called again until it can join")
         absence.refusals += call.was_refused or call.has_answered
         absence.call_at = now + min(_LONGEST_PAUSE_AFTER_REFUSAL, _pause(absence.refusals) + _RETRY_SECONDS)

@@ -27,6 +27,7 @@ class Receiver:
         self.is_in_step = not joins  # else it is catching up, and what it has drawn is not for showing
         self.has_ended = False  # the head node said goodbye
         self.figures: str | None = None  # the head node's latest answer, for the owner to take
+        self.helpers: list[str] | None = None  # this node's that are in step, if it has any at all
         self._has_entered = not joins
         self._catching_up_since = 0
         self._probe: bytes | None = None
@@ -97,6 +98,8 @@ class Receiver:
             self.is_in_step |= IN_STEP.unpack(body)[0] == self._catching_up_since
         elif kind == Kind.FIGURES:
             self.figures = read_text(body)
+        elif kind == Kind.HELPERS:
+            self.helpers = list(map(str, json.loads(bytes(body))))
         elif kind == Kind.GOODBYE:
             self.has_ended = True
         else:

@@ -30,6 +30,7 @@ from glwall.protocol.messages import (
 from glwall.protocol.peer import MOST_LAG_BYTES, CatchUp, Peer
 from glwall.protocol.repairs import Repairs
 from glwall.protocol.skew import SkewMeter
+from glwall.protocol.teams import Teams
 from glwall.protocol.verdicts import Verdicts
 from glwall.protocol.window import Window
 
@@ -66,6 +67,7 @@ class Sender:
         self.verdicts = Verdicts()
         self.skew = SkewMeter()
         self.cues = Cues()
+        self.teams = Teams(self.cues, report)
         self.frames = 0
         self.deadline = self._roll_call_at = now + ROLL_CALL_SECONDS
         # For the owner to take.
@@ -98,6 +100,10 @@ class Sender:
             or any(self._sent - peer.drawn >= catch_up.allowance for peer, catch_up in self._joiners.items())
         ):
             return False
+        if self.teams.owners:
+            frames = FRAMES_IN_FLIGHT + self.teams.largest  # each helper may be at a frame of its own
+            messages = frames * (MESSAGES_IN_FLIGHT // FRAMES_IN_FLIGHT + len(self.teams.figures))
+            return not self.teams.awaited and self._undrawn_frames < frames and len(self._undrawn) < messages
         return self._undrawn_frames < FRAMES_IN_FLIGHT and len(self._undrawn) < MESSAGES_IN_FLIGHT
 
     @property
@@ -114,7 +120,7 @@ class Sender:
         flags = STANDS_ALONE if stands_alone else 0
         if show:
             flags |= SHOW
-            if len(self.peers) > 1:
+            if len(self._displays() if self.teams.owners else self.peers) > 1:
                 if self._sync and self.frames % self._sync == 0:
                     flags |= BARRIER
                 if now >= self._time_at:
@@ -164,7 +170,13 @@ class Sender:
     def drop(self, peer: Peer, reason: str) -> None:
         self.dismiss(peer)
         peer.fate = reason
-        rest = "the other screens go on" if self.peers else "no node is left, so the program goes on without the wall"
+        rest = (
+            "the other screens go on"
+            if self._displays()
+            else "no node is left, so the program goes on without the wall"
+        )
+        if owner := self.teams.owners.get(peer.name):
+            rest = f"node {owner} goes on without its help"
         if not peer.is_quiet and reason != NEW_WINDOWS:
             self._report(f"lost node {peer.name}: {reason}; {rest}")
 
@@ -181,6 +193,8 @@ class Sender:
             self._roll_call_at = now + ROLL_CALL_SECONDS
             for peer, reason in list(self._liveness.call_roll(self.peers)):
                 self.drop(peer, reason)
+        if self.teams.owners:
+            self.teams.call_roll(self.peers)
         listeners = [peer.next_block for peer in self.peers if peer.listens]
         if listeners:
             self.window.settle(min(listeners), now)
@@ -231,6 +245,9 @@ class Sender:
         if self.gauge.is_due(now):
             self.gauge.end_period({peer.name: peer.idle_seconds for peer in self.peers}, now)
         return self.gauge.bytes_per_second, self.gauge.take_wait(now)
+
+    def _displays(self) -> list[Peer]:
+        return [peer for peer in self.peers if peer.name not in self.teams.owners]
 
     def _submit(self, message: Message, now: float) -> None:
         if not self.peers:
@@ -309,6 +326,10 @@ class Sender:
             peer.take_picture(kind, body)
         elif kind in Verdicts.KINDS:
             self.verdicts.take(peer.name, kind, body)
+        elif kind in Teams.KINDS:
+            self.teams.take(peer, kind, body)
+        elif kind == Kind.ASK_SNAPSHOT:
+            self.wants_snapshot = True
         elif kind == Kind.FAILED:
             raise PeerError(read_text(body))
         elif kind not in (Kind.ALIVE, Kind.HEARD, Kind.DEAF):

@@ -35,6 +35,7 @@ void replay_glClear(GLbitfield mask)
     if (sums)
         EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
     prepare_target();
+    note_clear(mask);
     clear_part(replayer->view->host.aim ? shown_clears(mask) : mask);
 }
 
@@ -93,6 +94,7 @@ static void return_colours(GLenum attachment, const float *sums, Box box, GLfloa
 void replay_glAccum(GLenum operation, GLfloat value)
 {
     Box box;
+    if (replayer->view->sharing) note_accumulation(operation);
     float *sums = accumulation(&box);
     if (!sums) return;
     if (operation == GL_ACCUM || operation == GL_LOAD) {

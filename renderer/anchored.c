@@ -31,8 +31,10 @@ static void apply_viewport(int index)
         box[axis] = low, box[2 + axis] = high - low;
     }
     fit_viewport(box, index == 0);
-    if (context->anchored.indexed) gl.ViewportIndexedf(index, box[0], box[1], box[2], box[3]);
-    else gl.Viewport(box[0], box[1], box[2], box[3]);
+    const float *jitter = context->target.jitter;
+    if (!context->anchored.indexed) gl.Viewport(box[0], box[1], box[2], box[3]);
+    if (context->anchored.indexed || jitter[0] || jitter[1])
+        gl.ViewportIndexedf(index, box[0] + jitter[0], box[1] + jitter[1], box[2], box[3]);
 }
 
 // The part of an enlarged image that lies under this view, and a margin.
@@ -52,18 +54,30 @@ static bool is_confined(void)
     return context->confined && context->surface && context->surface->format.is_window && !context->anchored.indexed;
 }
 
+static bool is_cut(void) { return context->target.cut.x1 && !context->anchored.indexed; }
+
+// Then GL's scissor test may be on where the program's is not.
+static bool may_force_scissor(void) { return replayer->view->host.sharpness == SHARP_TILE || replayer->view->sharing; }
+
+bool is_scissored(void)
+{
+    return may_force_scissor() && !context->anchored.indexed ? context->anchored.scissor_test
+                                                             : gl.IsEnabled(GL_SCISSOR_TEST);
+}
+
+static Box within(Box box, Box bounds)
+{
+    if (!context->anchored.scissor_test) return bounds;
+    return (Box){MAX(box.x0, bounds.x0), MAX(box.y0, bounds.y0), MIN(box.x1, bounds.x1), MIN(box.y1, bounds.y1)};
+}
+
 static void apply_scissor(int index)
 {
     const GLint *given = context->anchored.scissors[index];
     Box box = {given[0], given[1], MIN((int64_t)given[0] + given[2], INT32_MAX),
                MIN((int64_t)given[1] + given[3], INT32_MAX)};
-    if (is_confined()) {
-        Box tile = own_tile();
-        box = !context->anchored.scissor_test
-                  ? tile
-                  : (Box){MAX(box.x0, tile.x0), MAX(box.y0, tile.y0), MIN(box.x1, tile.x1), MIN(box.y1, tile.y1)};
-    }
-    box = to_target(&context->target, box);
+    box = to_target(&context->target, is_confined() ? within(box, own_tile()) : box);
+    if (is_cut()) box = within(box, context->target.cut);
     GLint x = MAX(box.x0, 0), y = MAX(box.y0, 0), width = MAX(box.x1 - x, 0), height = MAX(box.y1 - y, 0);
     if (context->anchored.indexed) gl.ScissorIndexed(index, x, y, width, height);
     else gl.Scissor(x, y, width, height);
@@ -71,14 +85,14 @@ static void apply_scissor(int index)
 
 static void apply_scissor_test(void)
 {
-    if (replayer->view->host.sharpness != SHARP_TILE || context->anchored.indexed) return;
-    (context->anchored.scissor_test || is_confined() ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
+    if (!may_force_scissor() || context->anchored.indexed) return;
+    (context->anchored.scissor_test || is_confined() || is_cut() ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
     apply_scissor(0);
 }
 
 void scissor_test_changed(void)
 {
-    if (replayer->view->host.sharpness != SHARP_TILE) return;
+    if (!may_force_scissor()) return;
     context->anchored.scissor_test = gl.IsEnabled(GL_SCISSOR_TEST);
     apply_scissor_test();
 }
@@ -164,9 +178,14 @@ void replay_glScissor(GLint x, GLint y, GLsizei width, GLsizei height)
 static bool begin_indexed(GLuint first, GLsizei count)
 {
     if (first + (uint64_t)count > MAX_VIEWPORTS) return false;
-    if (is_confined()) (context->anchored.scissor_test ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
+    if (is_confined() || is_cut()) (context->anchored.scissor_test ? gl.Enable : gl.Disable)(GL_SCISSOR_TEST);
     if (!context->anchored.indexed) context->anchored.indexed = true, apply_anchored(GL_SCISSOR_BIT);
     return true;
+}
+
+void before_indexed_switch(GLenum capability)
+{
+    if (capability == GL_SCISSOR_TEST && may_force_scissor()) begin_indexed(0, 0);
 }
 
 void replay_glViewportArrayv(GLuint first, GLsizei count, const GLfloat *boxes)

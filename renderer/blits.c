@@ -170,6 +170,7 @@ void replay_glBlitFramebuffer(GLint x0, GLint y0, GLint x1, GLint y1, GLint to_x
     if (supplied) source = PLAIN_TARGET;
     else if (is_scaled(&source) && replayer->view->host.sharpness == SHARP_TILE && memcmp(&from, &to, sizeof to))
         NOTICE_ONCE("a blit that moves part of an offscreen scene, with GLWALL_SHARP=tile");
+    if (replayer->view->sharing) note_transfer(!supplied), note_blit(to, mask);
     if (hides_blit((double)to_x1 - to_x0, (double)to_y1 - to_y0)) return restore_framebuffers();
     if (is_plain(&source) && is_plain(&context->target)) blit(from, to, mask, filter);
     else blit_in_steps(to_target(&source, from), to_target(&context->target, to), mask, filter);

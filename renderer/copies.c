@@ -52,6 +52,7 @@ bool bind_supplied(void)
 void begin_copy(void)
 {
     if (bind_supplied()) return;
+    if (replayer->view->sharing) note_transfer(true);
     attach_surface();
     Target source = read_target();
     if (is_plain(&source)) return;

@@ -72,7 +72,8 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
     return supplied;
 }
 
-static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t count, Array indices, Array formats)
+// Returns false if the draw is another renderer's.
+static bool check_and_supply(const Draw *draw, const DrawRange *ranges, size_t count, Array indices, Array formats)
 {
     GLenum type = draw->index_type;
     int64_t each = type_bytes(type);
@@ -89,7 +90,13 @@ static void check_and_supply(const Draw *draw, const DrawRange *ranges, size_t c
     uint64_t supplied = formats.bytes ? supply_arrays(draw, ranges, count, indices.data, formats) : 0;
     if (client_slots(CLIENT) & ~supplied) reject("an enabled array is neither in the stream nor in a buffer");
     context->vertex_count = count == 1 ? ranges->count : INT32_MAX;
-    prepare_draw();
+    if (!context->unprepared) return true;
+    Bracket *bracket = &context->bracket;
+    bracket->weight = 0, bracket->omits = false, bracket->may_omit = true;
+    for (size_t i = 0; i < count; i++) bracket->weight += (uint32_t)ranges[i].count * draw->instances;
+    prepare_draw_slowly();
+    bracket->may_omit = false;
+    return !bracket->omits;
 }
 
 static const void *indices_of(const DrawRange *range, Array indices)
@@ -100,7 +107,7 @@ static const void *indices_of(const DrawRange *range, Array indices)
 // Through the oldest command that can say it, which every driver that got this far has.
 void replay_wallDraw(const Draw *draw, const DrawRange *range, Array indices, Array formats)
 {
-    check_and_supply(draw, range, 1, indices, formats);
+    if (!check_and_supply(draw, range, 1, indices, formats)) return;
     GLenum mode = draw->mode, type = draw->index_type;
     GLsizei count = range->count, instances = draw->instances;
     const void *at = indices_of(range, indices);
@@ -128,7 +135,7 @@ void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array fo
     GLint *counts = (GLint *)(starts + count), *bases = counts + count;
     bool based = false;
     memcpy(ranges, given.data, count * sizeof *ranges);
-    check_and_supply(draw, ranges, count, indices, formats);
+    if (!check_and_supply(draw, ranges, count, indices, formats)) return;
     for (size_t i = 0; i < count; i++) {
         starts[i] = indices_of(&ranges[i], indices), counts[i] = ranges[i].count;
         bases[i] = draw->index_type ? ranges[i].base_vertex : ranges[i].start;

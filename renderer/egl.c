@@ -12,6 +12,7 @@ typedef int32_t EGLint;
 static struct {
     void *(*GetProcAddress)(const char *);
     void *(*GetPlatformDisplayEXT)(unsigned, void *, const EGLint *);
+    void *(*GetPlatformDisplay)(unsigned, void *, const intptr_t *);
     unsigned (*QueryDevicesEXT)(EGLint, void **, EGLint *);
     unsigned (*Initialize)(void *, EGLint *, EGLint *);
     unsigned (*BindAPI)(unsigned);
@@ -28,6 +29,7 @@ static struct {
 Limits limits;
 
 static void *display, *root, *current, *current_surface, *probe, **window_surfaces;
+static void *chosen_device;
 static const Platform *platform;
 static int window_count;
 static GLuint root_framebuffers[2];
@@ -110,9 +112,13 @@ void root_attach(GLenum target, GLuint renderbuffer)
     gl.FramebufferRenderbuffer(target, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, renderbuffer);
 }
 
+void glwall_choose_device(void *device) { chosen_device = device; }
+
 static bool open_display(unsigned kind, void *native)
 {
-    display = egl.GetPlatformDisplayEXT(kind, native, NULL);
+    const intptr_t on_device[] = {0x322C /* EGL_DEVICE_EXT */, (intptr_t)chosen_device, EGL_NONE};
+    display = chosen_device && kind == EGL_PLATFORM_X11_KHR ? egl.GetPlatformDisplay(kind, native, on_device)
+                                                            : egl.GetPlatformDisplayEXT(kind, native, NULL);
     return display && egl.Initialize(display, NULL, NULL);
 }
 
@@ -120,6 +126,7 @@ static bool open_headless(void)
 {
     void *device;
     EGLint devices = 0;
+    if (chosen_device) return open_display(EGL_PLATFORM_DEVICE_EXT, chosen_device);
     if (open_display(EGL_PLATFORM_SURFACELESS_MESA, NULL)) return true;
     return egl.QueryDevicesEXT && egl.QueryDevicesEXT(1, &device, &devices) && devices &&
            open_display(EGL_PLATFORM_DEVICE_EXT, device);
@@ -145,6 +152,8 @@ static void read_limits(void)
     limits.viewport_bounds[0] = -2 * limits.viewport, limits.viewport_bounds[1] = 2 * limits.viewport - 1;
     if (driver_version() >= 41) gl.GetIntegerv(GL_VIEWPORT_BOUNDS_RANGE, limits.viewport_bounds);
     limits.side = MIN(limits.viewport, MIN(get_integer(GL_MAX_RENDERBUFFER_SIZE), get_integer(GL_MAX_TEXTURE_SIZE)));
+    limits.has_fractional_viewports =
+        driver_version() >= 41; // llvmpipe has them too, though it reports no sub-pixel bits
     limits.samples = get_integer(GL_MAX_SAMPLES);
     gl.GetFloatv(GL_ALIASED_LINE_WIDTH_RANGE, range), limits.line_width = range[1];
     gl.GetFloatv(GL_ALIASED_POINT_SIZE_RANGE, range), limits.point_size = range[1];
@@ -183,7 +192,7 @@ const char *glwall_open(void *x_display, const unsigned long *windows, int count
     LOAD(GetPlatformDisplayEXT), LOAD(QueryDevicesEXT), LOAD(Initialize), LOAD(BindAPI), LOAD(ChooseConfig),
         LOAD(CreateContext);
     LOAD(DestroyContext), LOAD(CreateWindowSurface), LOAD(MakeCurrent), LOAD(SwapBuffers), LOAD(GetError);
-    LOAD(SwapInterval);
+    LOAD(SwapInterval), LOAD(GetPlatformDisplay);
     if (!egl.GetPlatformDisplayEXT) return "no EGL driver is installed";
     if (!(x_display ? open_display(EGL_PLATFORM_X11_KHR, x_display) : open_headless()))
         return failure("EGL finds no usable driver");

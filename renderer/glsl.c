@@ -75,6 +75,8 @@ static Needs survey(Scanner scanner, int stage, bool narrows, bool turns, Shader
     Needs needs = {0};
     bool fragment = stage == STAGE_FRAGMENT, ends_vertices = false;
     int conditions = 0;
+    bool is_read_only = false;
+    int parentheses = 0;
     for (Token token; next_token(&scanner, &token);) {
         if (token.starts_directive) conditions += starts(token, "if") - is(token, "endif");
         for (size_t i = 0; i < COUNT(switches); i++)
@@ -83,6 +85,12 @@ static Needs survey(Scanner scanner, int stage, bool narrows, bool turns, Shader
         needs.texels |= counts_texels(token) != 0;
         needs.point_size |= is(token, "gl_PointSize");
         ends_vertices |= stage == STAGE_GEOMETRY ? is(token, "EmitVertex") : is(token, "main");
+        is_read_only = is(token, "readonly") || (is_read_only && !is(token, ";"));
+        parentheses += is(token, "(") - is(token, ")");
+        facts->has_effects |=
+            stage != STAGE_COMPUTE && ((is(token, "buffer") && !is_read_only) || is(token, "imageStore") ||
+                                       starts(token, "imageAtomic") || starts(token, "atomicCounter"));
+        facts->fetches_colours |= starts(token, "gl_LastFrag") || (is(token, "inout") && !parentheses);
         facts->stores |= fragment && (is(token, "imageStore") || starts(token, "imageAtomic") ||
                                       starts(token, "atomicCounter") || is(token, "atomicAdd"));
     }

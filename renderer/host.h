@@ -40,6 +40,7 @@ typedef struct Replayer Replayer;
 
 // Functions that return a string return NULL for success, or else the reason.
 EXPORT const char *glwall_open(void *x_display, const unsigned long *windows, int count);
+EXPORT void glwall_choose_device(void *egl_device); // for the next glwall_open
 EXPORT int glwall_longest_side(void);
 
 // Makes a context of that API current and returns its version as 10 * major + minor, or 0. The next two ask it.

@@ -4,10 +4,11 @@
 #include "renderer/replay.h"
 
 enum { DEEPEST_NESTING = 64 }; // GL_MAX_LIST_NESTING
+enum { DEALT_WEIGHT = 2048 };  // a shared view's steps end at the next draw after so many records or vertices
 
 typedef struct {
     GLuint native; // or 0: a record of `words` follows, then `arrays` times a size and its bytes
-    uint32_t words;
+    uint32_t words, weight;
     uint16_t arrays;
     bool draws, ends_draw;
     size_t bytes; // up to the next step
@@ -32,7 +33,7 @@ static void run_steps(const List *list, size_t from)
          at += ((const Step *)at)->bytes) {
         const Step *step = (const Step *)at;
         if (step->native) {
-            if (step->draws) prepare_draw();
+            if (step->draws) context->bracket.weight = step->weight, prepare_draw();
             gl.CallList(step->native);
             if (step->ends_draw) finish_draw();
             continue;
@@ -99,6 +100,10 @@ void compile_record(const uint32_t *record)
     if (listing == LIST_MATRIX) listing = may_change_projection() ? LIST_DEFERRED : LIST_NATIVE;
     if (listing == LIST_CAPABILITY)
         listing = record[1] == GL_SCISSOR_TEST || slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED : LIST_NATIVE;
+    if (replayer->view->sharing && !list->in_primitive) {
+        if (is_deferred_when_shared(opcode)) listing = LIST_DEFERRED;
+        if (listing == LIST_DRAW && list->open.weight >= DEALT_WEIGHT) close_native(list);
+    }
     if (listing == LIST_DEFERRED) return defer(list, record);
     bool reads_state = listing == LIST_UNLISTED || opcode == OP_wallDraw || opcode == OP_wallMultiDraw;
     if (listing == LIST_IMMEDIATE || (reads_state && list->executes && !list->in_primitive)) catch_up(list);
@@ -111,7 +116,10 @@ void compile_record(const uint32_t *record)
         if (opcode == OP_glBegin || opcode == OP_glEnd) list->in_primitive = opcode == OP_glBegin;
         if (listing == LIST_DRAW || opcode == OP_glEnd) list->open.ends_draw = !list->in_primitive;
     }
+    context->bracket.weight = 1;
     opcodes[opcode].decode(record + 1);
+    if (list->open.native) list->open.weight += context->bracket.weight;
+    context->bracket.weight = 0;
 }
 
 static void free_list(List *list)

@@ -14,9 +14,7 @@ bool is_inset(const RenderPass *pass, double width, double height)
 bool is_scissored_to_inset(const RenderPass *pass)
 {
     const GLint *box = context->anchored.scissors[0];
-    bool tests =
-        replayer->view->host.sharpness == SHARP_TILE ? context->anchored.scissor_test : gl.IsEnabled(GL_SCISSOR_TEST);
-    return tests && is_inset(pass, box[2], box[3]);
+    return is_scissored() && is_inset(pass, box[2], box[3]);
 }
 
 static const RenderPass *side_pass(void)

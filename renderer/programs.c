@@ -71,6 +71,7 @@ void replay_wallShaderSource(GLuint name, Array source)
     ShaderFacts facts = rewrite_shader(source.data, source.bytes, stage, may_narrow(), turns, text);
     shader->flow.bytes = 0;
     if (turns) trace_flow(source.data, source.bytes, &shader->flow);
+    shader->has_effects = facts.has_effects, shader->fetches_colours = facts.fetches_colours;
     shader->stores = facts.stores, shader->has_binary = false;
     gl.ShaderSource(shader->name, 1, (const GLchar *[]){text->data}, (GLint[]){text->bytes});
     if (facts.fetches_blindly && !replayer->sharp_refused) {
@@ -141,7 +142,7 @@ static void look_up(Program *program, const Resource *resource, const char *name
 
 static void note_shaders(Program *program, const GLuint *shaders, GLsizei count)
 {
-    program->stores = program->has_binary = false;
+    program->stores = program->has_binary = program->has_effects = program->fetches_colours = false;
     program->last_stage = -1;
     for (GLsizei i = 0; i < count; i++) {
         const Program *shader = by_our_name(shaders[i]);
@@ -150,6 +151,7 @@ static void note_shaders(Program *program, const GLuint *shaders, GLsizei count)
         if (stage_of(type) < STAGE_FRAGMENT && stage_of(type) != STAGE_CONTROL)
             program->last_stage = MAX(program->last_stage, stage_of(type));
         if (shader) program->stores |= shader->stores, program->has_binary |= shader->has_binary;
+        if (shader) program->has_effects |= shader->has_effects, program->fetches_colours |= shader->fetches_colours;
     }
 }
 
@@ -292,6 +294,23 @@ int vertex_programs(const Program *found[STAGE_FRAGMENT])
     }
     return count;
 }
+
+static const Program *program_at(int stage)
+{
+    return context->program || !context->has_pipelines ? context->program
+                                                       : by_our_name(pipeline_value(shader_stages[stage].type));
+}
+
+bool programs_have_effects(void)
+{
+    for (int stage = 0; stage < STAGE_COMPUTE; stage++) {
+        const Program *program = program_at(stage);
+        if (program && (program->has_effects || program->has_binary)) return true;
+    }
+    return false;
+}
+
+bool programs_fetch_colours(void) { return program_at(STAGE_FRAGMENT) && program_at(STAGE_FRAGMENT)->fetches_colours; }
 
 void adjust_programs(const Adjustments *wanted)
 {

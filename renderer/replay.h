@@ -25,17 +25,30 @@ typedef struct {
 typedef struct {
     double scale[2];
     int offset[2], size[2], program_size[2];
+    Box cut;         // a share of the window, or zeros for all
+    float jitter[2]; // in pixels
 } Target;
 #define PLAIN_TARGET ((Target){.scale = {1, 1}})
 
-// This view's part of one of the program's drawables.
 typedef struct {
+    GLuint name;
+    GLenum format;
+    int width, height;
+} Spare;
+
+#include "renderer/sharing.h"
+
+// This view's part of one of the program's drawables.
+typedef struct Surface {
     DrawableFormat format;
     Target target;
     GLuint back, front, depth; // renderbuffers; `front` exists once the program asks for it
     uint64_t edition;          // changes with them, and is never the same for two surfaces
     float *accumulation;
-    bool is_whole; // has no use for a snapshot's pixels
+    bool is_whole;            // has no use for a snapshot's pixels
+    Holding held[HELD_COUNT]; // this and the rest only for a view with `sharing`
+    int masked_lanes;
+    bool has_own_stencil;
 } Surface;
 
 // The state that is measured in window pixels, as the program set it.
@@ -60,7 +73,7 @@ typedef struct {
 typedef struct Program {
     GLuint name; // ours
     GLenum type; // of a shader, or GL_PROGRAM
-    bool deleted, has_binary, stores;
+    bool deleted, has_binary, stores, has_effects, fetches_colours;
     int last_stage; // before rasterisation
     Map resources;  // by interface and the head node's value: one more than ours
     GLint window, window_down, sharp, clips[STAGE_FRAGMENT], points[STAGE_FRAGMENT];
@@ -100,6 +113,7 @@ typedef struct {
     float clip[4]; // scale and offset in clip space, where the viewport is narrower than the program's
     GLdouble projection[16], loaded_projection[16]; // the program's and GL's, while `narrowed`
     Turn turn;
+    Bracket bracket;
     Anchored anchored;
     struct {
         GLbitfield mask;
@@ -109,12 +123,6 @@ typedef struct {
     int push_depth, default_textures; // the latter: how many of its group's it has bound
     uint8_t lacks;                    // parts of a snapshot that have yet to arrive
 } Context;
-
-typedef struct {
-    GLuint name;
-    GLenum format;
-    int width, height;
-} Spare;
 
 // One process of the program, as one view sees it.
 struct Replayer {
@@ -145,11 +153,13 @@ struct View {
     Host host;
     Spare picture;
     DrawableFormat shown;
+    Sharing *sharing; // NULL without helpers
 };
 
 typedef struct {
     GLint viewport, viewport_bounds[2], side, samples;
     GLfloat line_width, point_size;
+    bool has_fractional_viewports;
 } Limits;
 
 extern Replayer *replayer;
@@ -256,6 +266,8 @@ void free_default_objects(Group *group);
 void pipeline_changed(void);
 void adjust_programs(const Adjustments *adjustments);
 int vertex_programs(const Program *found[STAGE_FRAGMENT]);
+bool programs_have_effects(void);
+bool programs_fetch_colours(void);
 void free_program(Program *program);
 
 static inline GLint translate_resource(const Program *program, GLenum interface, GLint value)
@@ -273,6 +285,8 @@ static inline GLint translate_location(const Program *program, GLint location)
 typedef struct {
     bool stores;          // a fragment shader that writes to images or buffers
     bool fetches_blindly; // uses texel coordinates on a sampler whose type is unknown
+    bool has_effects;     // may write to memory, in any stage
+    bool fetches_colours; // reads the framebuffer
 } ShaderFacts;
 ShaderFacts rewrite_shader(const char *source, size_t bytes, int stage, bool narrows, bool turns, Buffer *out);
 
@@ -310,6 +324,7 @@ static inline void prepare_draw(void)
 static inline void finish_draw(void)
 {
     if (UNLIKELY(context->gathering)) judge_overlay();
+    if (UNLIKELY(context->bracket.drops | context->bracket.masks)) finish_shared_draw();
 }
 static inline void prepare_target(void)
 {
@@ -331,6 +346,8 @@ static inline GLint nearest(double value) { return fmax(-0x40000000, fmin(0x3fff
 void anchored_start(void);
 void apply_anchored(GLbitfield groups);
 void scissor_test_changed(void);
+void before_indexed_switch(GLenum capability);
+bool is_scissored(void);
 
 // narrowing.c
 bool may_narrow(void);

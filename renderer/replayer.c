@@ -190,6 +190,7 @@ const char *glwall_replay(Replayer *self, const void *records, size_t bytes, boo
     self->shows = show;
     if (bytes % 4 || bytes > MAX_CHUNK_BYTES) reject("a chunk of %zu bytes", bytes);
     if (context != &no_context) egl_use(context->egl);
+    if (self->view->sharing && context != &no_context) target_changed(); // its share may be another
     run(records, chunk_end = (const uint32_t *)records + bytes / 4);
     detach_pending(records, bytes);
     return NULL;

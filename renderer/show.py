@@ -18,11 +18,25 @@ from glwall.wall.geometry import NodeLayout
 
 if TYPE_CHECKING:
     from glwall.renderer.part_duties import Performer
+    from glwall.renderer.teammate import Teammate
     from glwall.renderer.windows import Windows
 
 
+def join_team(layout: NodeLayout, node: Node, stage: Stage) -> Teammate | None:
+    """Only a node that has helpers, or is one, loads the pixel path."""
+    if layout.team is None:
+        return None
+    from glwall.renderer.helper import Helper
+    from glwall.renderer.owner import Owner
+
+    return (Helper if layout.helps else Owner)(layout.team, node, stage)
+
+
 class Show:
-    def __init__(self, node: Node, stage: Stage, windows: Windows | None, name: str = "") -> None:
+    def __init__(
+        self, node: Node, stage: Stage, windows: Windows | None, name: str = "", teammate: Teammate | None = None
+    ) -> None:
+        self._teammate = teammate
         self._name = name
         self._node = node
         self._stage = stage
@@ -45,10 +59,12 @@ class Show:
         receiver = self._node.receiver
         with suppress(PeerError):
             while True:
+                if self._teammate:
+                    self._teammate.poll()
                 if receiver.messages:
                     self._draw(receiver.messages.popleft())
                 elif receiver.pictures_wanted:
-                    self._node.send_pictures(self._stage.pictures())
+                    self._node.send_pictures(() if self._is_helper else self._stage.pictures())
                 self._poll_windows()
                 if self._must_repaint and self._may_repaint():
                     self._present()
@@ -57,6 +73,10 @@ class Show:
         self._end_sources()
         if self._performer:
             self._performer.close()
+
+    @property
+    def _is_helper(self) -> bool:
+        return self._teammate is not None and self._teammate.is_helper
 
     def _end_sources(self) -> None:
         while self._sources:
@@ -80,6 +100,10 @@ class Show:
     def _draw(self, message: Message) -> None:
         source, flags, _ = message
         number, is_shown = self._node.receiver.drawn, False
+        if self._teammate:
+            if not self._performer:
+                self._teammate.note(message)
+            flags &= ~(BARRIER | TIMED) if self._is_helper else flags
         if flags & CONTROL:
             self._obey(message)
         elif flags & END_SOURCE:
@@ -103,7 +127,7 @@ class Show:
         if not flags & BARRIER:
             # With work in hand, reporting only every second message halves the head node's wake-ups.
             self._node.pump(block=False)
-            self._owes_report = not self._owes_report and len(self._node.receiver.messages) >= 2
+            self._owes_report = not (self._owes_report or self._teammate) and len(self._node.receiver.messages) >= 2
             self._node.report_drawn(at_once=not self._owes_report)
 
     def _unpack(self, message: Message) -> memoryview | None:
@@ -118,7 +142,10 @@ class Show:
             self._sources.add(message.source)
         if records is None or message.source not in self._sources:
             return False
-        (self._performer or self._stage).replay(message.source, records, bool(message.flags & SHOW))
+        if self._teammate and not self._performer:
+            self._teammate.replay(message, records)
+        else:
+            (self._performer or self._stage).replay(message.source, records, bool(message.flags & SHOW))
         for notice in self._stage.take_notices():
             self._node.send_notice(notice)
         if self._stage.compared:
@@ -133,6 +160,8 @@ class Show:
 
                 self._performer = take_up(value, self._node, self._stage)
             self._must_repaint |= self._stage.cue(name, value) and message.source == Control.CUE
+            if self._teammate:
+                self._teammate.cue(name, value)
         elif name == self._name:
             self._layout.add(value)
             if message.source == Control.LAYOUT:
@@ -142,10 +171,14 @@ class Show:
         self._node.receiver.fall_behind()
         self._replays_all = self._is_untouched = False
         self._end_sources()
-        if self._windows is not None and not self._windows.adopt(layout):
+        if self._teammate:
+            self._teammate.close()
+        changes_role = bool(layout.helps) != self._is_helper or layout.device != self._stage.layout.device
+        if changes_role or (self._windows is not None and not self._windows.adopt(layout)):
             self._node.fail(NEW_WINDOWS)
             raise PeerError(NEW_WINDOWS)
         self._stage.begin(layout)
+        self._teammate = join_team(layout, self._node, self._stage)
 
     def _first_finding(self) -> Finding | None:
         mismatch = self._stage.mismatch

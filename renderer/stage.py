@@ -101,13 +101,16 @@ class Stage:
         address = ctypes.addressof(ctypes.c_char.from_buffer(records))
         for view in self._views:
             view.replay(source, address, records.nbytes, show)
-        if self._samples:  # a chunk ends after each thing to verify
-            self.compared, self.mismatch = judge(self._samples)
-            self._samples.clear()
+        self.judge_samples()  # a chunk ends after each thing to verify
         self._has_new_frame |= show
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
             self._parts = self._find_parts(window)
+
+    def judge_samples(self) -> None:
+        if self._samples:
+            self.compared, self.mismatch = judge(self._samples)
+            self._samples.clear()
 
     def expect_pixels(self, window: Size) -> None:
         """In place of `replay`: the frame to present is of such a window, and will be written into the views."""
@@ -132,6 +135,10 @@ class Stage:
     def end_source(self, source: int) -> None:
         for view in self._views:
             view.end_source(source)
+
+    def end_sources(self) -> None:
+        for view in self._views:
+            view.end_sources()
 
     def pictures(self) -> list[tuple[Rect, bytes]]:
         """Each screen's part of the last frame shown, in RGB with the top row first."""

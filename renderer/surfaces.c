@@ -77,6 +77,7 @@ static void free_buffers(Surface *surface)
 
 void free_surface(Surface *surface)
 {
+    if (replayer->view->sharing) end_run(replayer->view->sharing);
     MAP_EACH(entry, &replayer->contexts)
         if (((Context *)entry->value)->surface == surface) ((Context *)entry->value)->surface = NULL;
     enter_root();
@@ -91,12 +92,13 @@ GLuint colour_buffer(Surface *surface, bool front) { return front && surface->fr
 static void reshape(Surface *surface, const DrawableFormat *format)
 {
     Placement at = {0, 0, format->width, format->height, 1, 1};
+    if (replayer->view->sharing) end_run(replayer->view->sharing);
     if (format->is_window) replayer->view->host.place(format->width, format->height, &at);
     surface->format = *format;
-    surface->target = (Target){{(double)at.width / format->width, (double)at.height / format->height},
-                               {at.x, at.y},
-                               {at.surface_width, at.surface_height},
-                               {format->width, format->height}};
+    surface->target = (Target){.scale = {(double)at.width / format->width, (double)at.height / format->height},
+                               .offset = {at.x, at.y},
+                               .size = {at.surface_width, at.surface_height},
+                               .program_size = {format->width, format->height}};
     surface->edition = ++editions;
     if (format->samples > limits.samples)
         NOTICE_ONCE("%d samples a pixel, where the driver has %d", format->samples, limits.samples);
@@ -106,11 +108,13 @@ static void reshape(Surface *surface, const DrawableFormat *format)
     surface->front = surface->front ? make_buffer(surface, colour_format(format)) : 0;
     surface->depth = make_buffer(surface, depth_format(format));
     leave_root();
+    if (replayer->view->sharing) hold_afresh(surface);
 }
 
 // The program has begun to encode sRGB, perhaps in the middle of a frame.
 static void recode(Surface *surface, const DrawableFormat *format)
 {
+    if (replayer->view->sharing) end_run(replayer->view->sharing);
     surface->format = *format;
     surface->edition = ++editions;
     surface->back = recoded(surface, surface->back);
@@ -126,6 +130,8 @@ void replay_wallBindDrawable(GLuint id, const DrawableFormat *given)
         reject("a window of %d x %d pixels", format.width, format.height);
     Surface *surface = (Surface *)map_get(&replayer->surfaces, id);
     if (!surface) map_set(&replayer->surfaces, id, (uintptr_t)(surface = allocate(sizeof *surface)));
+    surface->has_own_stencil = format.stencil_bits;
+    if (replayer->view->sharing) borrow_stencil(&format);
     DrawableFormat alike = surface->format;
     alike.srgb = format.srgb;
     if (memcmp(&alike, &format, sizeof format)) reshape(surface, &format);
@@ -188,6 +194,7 @@ void replay_wallPresent(GLuint id, GLboolean swap)
     View *view = replayer->view;
     if (!surface) return;
     if (view->host.aim && surface->format.is_window) end_room_frame();
+    if (view->sharing) note_present(surface);
     if (replayer->shows && is_picture_of(view, surface) && copied_in_place(surface, surface->back, view->picture.name))
         return;
     enter_root();

@@ -23,6 +23,7 @@ void prepare_target_slowly(void)
     attach_surface();
     bool is_window = context->draw_framebuffer == context->window_framebuffer;
     Target target = is_window ? window_target() : offscreen_target(GL_DRAW_FRAMEBUFFER);
+    if (replayer->view->sharing) share_target(&target);
     bool confined = !is_window && is_scaled(&target) && replayer->view->host.sharpness == SHARP_TILE;
     context->target_unsure = false;
     if (!memcmp(&target, &context->target, sizeof target) && confined == context->confined) return;
@@ -51,25 +52,27 @@ static void adjust_to_target(void)
     adjust_projection(true);
 }
 
-// A view with an Aim is never prepared: any uniform or buffer may have changed the camera.
+// A view with an Aim is never prepared: any uniform or buffer may have changed the camera. Nor is one that shares.
 void prepare_draw_slowly(void)
 {
-    bool turns = replayer->view->host.aim;
+    bool turns = replayer->view->host.aim, shares = replayer->view->sharing;
     if (context->compiling || context->gathering) return;
-    if (turns && !get_integer(GL_DRAW_FRAMEBUFFER_BINDING)) return; // 0 within glBegin
+    if ((turns || shares) && !get_integer(GL_DRAW_FRAMEBUFFER_BINDING)) return; // 0 within glBegin
     prepare_target();
     Verdict verdict = turns ? choose_turn(true) : UNTURNED;
     adjust_to_target();
+    if (shares) share_draw(verdict == ON_TRIAL);
     if (verdict == ON_TRIAL) gather_overlay();
-    context->unprepared = turns;
+    context->unprepared = turns || shares;
 }
 
 // For bitmaps and images, whose place is settled already.
 void prepare_image(void)
 {
-    if (!replayer->view->host.aim) return prepare_draw();
+    if (!replayer->view->host.aim && !replayer->view->sharing) return prepare_draw();
     prepare_target();
     adjust_to_target();
+    if (replayer->view->sharing) share_image();
 }
 
 static GLuint bound_before_clear;

@@ -13,23 +13,6 @@ static void attach_depth(GLenum target, GLenum format, GLuint name)
     attach_image(target, format, NAMES_RENDERBUFFER, 0, name);
 }
 
-static void read_from_surface(const Surface *surface, Box box, GLenum depth)
-{
-    root_attach(GL_READ_FRAMEBUFFER, surface->back);
-    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, surface->depth);
-    if (!surface->format.samples) return;
-    const int *size = surface->target.size;
-    GLuint colour_copy = spare_renderbuffer(colour_format(&surface->format), size[0], size[1]);
-    GLuint depth_copy = depth ? spare_renderbuffer(depth, size[0], size[1]) : 0;
-    root_attach(GL_DRAW_FRAMEBUFFER, colour_copy);
-    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, depth_copy);
-    gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1,
-                       GL_COLOR_BUFFER_BIT | (depth ? GL_DEPTH_BUFFER_BIT : 0), GL_NEAREST);
-    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
-    root_attach(GL_READ_FRAMEBUFFER, colour_copy);
-    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, depth_copy);
-}
-
 static void bind_unmapped(Readback *readback)
 {
     if (!readback->buffer) gl.GenBuffers(1, &readback->buffer);
@@ -38,34 +21,35 @@ static void bind_unmapped(Readback *readback)
     readback->is_mapped = false;
 }
 
-static Surface *surface_of(Replayer *source, Box box, bool with_depth)
+static bool holds(const int size[2], const Box *box) { return box->x1 <= size[0] && box->y1 <= size[1]; }
+
+// The window whose opaque draws are being composited.
+static const Surface *run_surface(const View *view, const Box *box)
 {
-    replayer = source, context = source->current;
-    Surface *surface = context->surface;
-    bool holds = surface && box.x1 <= surface->target.size[0] && box.y1 <= surface->target.size[1];
-    return holds && (!with_depth || surface->format.depth_bits) ? surface : NULL;
+    const Surface *surface = view->sharing ? view->sharing->run.surface : NULL;
+    return surface && holds(surface->target.size, box) ? surface : NULL;
 }
 
-// Starts copying a box into the read-back's buffer, and returns without waiting for the GPU. It reads the window that
-// `source` is drawing, or with no source the view's last picture. Returns false if that lacks the box or the depth.
-EXPORT bool glwall_begin_read(Readback *readback, const View *view, Replayer *source, const Box *box, bool with_depth)
+// Starts copying a box into the read-back's buffer, and returns without waiting for the GPU. It reads the view's last
+// picture, or `with_depth` the window that is being composited. Returns false if that lacks the box.
+EXPORT bool glwall_begin_read(Readback *readback, const View *view, const Box *box, bool with_depth)
 {
-    const Surface *surface = source ? surface_of(source, *box, with_depth) : NULL;
-    if (source ? !surface : with_depth || box->x1 > view->picture.width || box->y1 > view->picture.height) return false;
-    GLenum depth = with_depth ? depth_format(&surface->format) : 0;
+    const Surface *surface = with_depth ? run_surface(view, box) : NULL;
+    if (with_depth ? !surface : !holds((int[]){view->picture.width, view->picture.height}, box)) return false;
     GLsizei width = box->x1 - box->x0, height = box->y1 - box->y0;
     size_t layer = (size_t)4 * width * height, bytes = layer << with_depth;
     enter_root();
-    if (surface) read_from_surface(surface, *box, depth);
-    else root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
+    root_attach(GL_READ_FRAMEBUFFER, surface ? surface->back : view->picture.name);
     bind_unmapped(readback);
     if (bytes > readback->bytes) gl.BufferData(GL_PIXEL_PACK_BUFFER, readback->bytes = bytes, NULL, GL_STREAM_READ);
     gl.ReadPixels(box->x0, box->y0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    if (depth) gl.ReadPixels(box->x0, box->y0, width, height, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, (void *)layer);
-    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, 0);
+    if (surface) {
+        attach_depth(GL_READ_FRAMEBUFFER, depth_format(&surface->format), surface->depth);
+        gl.ReadPixels(box->x0, box->y0, width, height, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, (void *)layer);
+        attach_depth(GL_READ_FRAMEBUFFER, depth_format(&surface->format), 0);
+    }
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     gl.Flush();
-    if (source) leave_root();
     return true;
 }
 
@@ -105,22 +89,19 @@ static void upload(const Box *box, GLenum internal_format, GLenum format, GLenum
     gl.DeleteTextures(1, &texture);
 }
 
-// Puts pixels in the window that `target` is drawing. Returns false if that lacks the box or the depth, or has samples.
-EXPORT bool glwall_write_surface(Replayer *target, const Box *box, const void *rgba, const void *depths)
+// Puts pixels in the window that is being composited. Returns false if that lacks the box.
+EXPORT bool glwall_write_surface(const View *view, const Box *box, const void *rgba, const void *depths)
 {
-    const Surface *surface = surface_of(target, *box, depths);
-    if (!surface || surface->format.samples) return false;
+    const Surface *surface = run_surface(view, box);
+    if (!surface) return false;
+    GLenum depth = depth_format(&surface->format);
     enter_root();
     root_attach(GL_DRAW_FRAMEBUFFER, surface->back);
-    upload(box, surface->format.srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
-    if (depths) {
-        GLenum depth = depth_format(&surface->format);
-        attach_depth(GL_DRAW_FRAMEBUFFER, depth, surface->depth);
-        if (surface->format.stencil_bits) upload(box, depth, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, depths);
-        else upload(box, depth, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, depths);
-        attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
-    }
-    leave_root();
+    upload(box, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+    attach_depth(GL_DRAW_FRAMEBUFFER, depth, surface->depth);
+    if (surface->format.stencil_bits) upload(box, depth, GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, depths);
+    else upload(box, depth, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, depths);
+    attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
     return true;
 }
 
@@ -135,7 +116,7 @@ EXPORT void glwall_shape_picture(View *view, const int32_t window[2], const int3
 // Puts pixels in the view's last picture. Returns false if that lacks the box.
 EXPORT bool glwall_write_picture(View *view, const Box *box, const void *rgba)
 {
-    if (box->x1 > view->picture.width || box->y1 > view->picture.height) return false;
+    if (!holds((int[]){view->picture.width, view->picture.height}, box)) return false;
     enter_root();
     root_attach(GL_DRAW_FRAMEBUFFER, view->picture.name);
     upload(box, view->picture.format == GL_SRGB8_ALPHA8 ? GL_SRGB8_ALPHA8 : GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, rgba);

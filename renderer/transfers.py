@@ -1,6 +1,6 @@
 """Pixels out of and into a view's buffers. Boxes count from the surface's lower left corner, and rows go upwards.
 
-Views and replayers are the replay library's handles.
+Views are the replay library's handles.
 """
 
 import ctypes
@@ -20,7 +20,7 @@ class _Readback(ctypes.Structure):
 
 
 for _name, _result, _arguments in (
-    ("begin_read", c_bool, (POINTER(_Readback), c_void_p, c_void_p, native.Box, c_bool)),
+    ("begin_read", c_bool, (POINTER(_Readback), c_void_p, native.Box, c_bool)),
     ("finish_read", POINTER(ctypes.c_uint32), (POINTER(_Readback),)),
     ("free_readback", None, (POINTER(_Readback),)),
     ("write_surface", c_bool, (c_void_p, native.Box, c_void_p, c_void_p)),
@@ -44,9 +44,9 @@ class Readback:
         self._state = _Readback()
         self._box, self._layers = Box(0, 0, 0, 0), 0
 
-    def begin(self, view: int, box: Box, replayer: int | None = None, with_depth: bool = False) -> bool:
-        """Reads the window that `replayer` is drawing, or else the view's last picture, if it has what is asked."""
-        if begun := bool(library.glwall_begin_read(self._state, view, replayer, _corners(box), with_depth)):
+    def begin(self, view: int, box: Box, with_depth: bool = False) -> bool:
+        """Reads the view's last picture, or `with_depth` the window that is being composited, if it has the box."""
+        if begun := bool(library.glwall_begin_read(self._state, view, _corners(box), with_depth)):
             self._box, self._layers = box, 1 + with_depth
         return begun
 
@@ -62,11 +62,11 @@ class Readback:
         library.glwall_free_readback(self._state)
 
 
-def write_surface(replayer: int, patch: Patch) -> bool:
-    """Into the window that `replayer` is drawing, unless it is multisampled, too small, or lacks the depth."""
-    layers = [None if layer is None else np.ascontiguousarray(layer) for layer in (patch.colour, patch.depth)]
-    addresses = (None if layer is None else layer.ctypes.data for layer in layers)
-    return bool(library.glwall_write_surface(replayer, _corners(patch.box), *addresses))
+def write_surface(view: int, patch: Patch) -> bool:
+    """Colour and depth into the window that is being composited, unless that is too small."""
+    assert patch.depth is not None
+    colour, depth = np.ascontiguousarray(patch.colour), np.ascontiguousarray(patch.depth)
+    return bool(library.glwall_write_surface(view, _corners(patch.box), colour.ctypes.data, depth.ctypes.data))
 
 
 def shape_picture(view: int, window: Size, size: Size) -> None:

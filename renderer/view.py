@@ -73,11 +73,12 @@ class View:
             max(layout.canvas or (0,)),
             ctypes.pointer(self._aim) if self._aim else None,
         )
-        self._handle = library.glwall_view(self._host)
+        self._handle: int = library.glwall_view(self._host)
+        self.share: object = None  # what the library has been told of helpers, which must last as long as the view
 
     @property
     def handle(self) -> int:
-        return int(self._handle)
+        return self._handle
 
     def replayer(self, source: int) -> int:
         return self._replayers[source]
@@ -94,9 +95,12 @@ class View:
             self.sight.follow(self._aim, pose)
 
     def close(self) -> None:
+        self.end_sources()
+        library.glwall_free_view(self._handle)
+
+    def end_sources(self) -> None:
         for source in list(self._replayers):
             self.end_source(source)
-        library.glwall_free_view(self._handle)
 
     def replay(self, source: int, address: int, size: int, show: bool) -> None:
         if source not in self._replayers:

@@ -13,6 +13,7 @@ void glwall_free_view(View *view)
 {
     enter_root();
     gl.DeleteRenderbuffers(1, &view->picture.name);
+    free_sharing(view->sharing);
     free(view);
 }
 
@@ -66,6 +67,7 @@ void replay_wallVerify(GLboolean front, const WindowPixels *area, Array pixels)
     box = (Box){MAX(box.x0, 0), MAX(box.y0, 0), MIN(box.x1, surface->target.size[0]),
                 MIN(box.y1, surface->target.size[1])};
     if (box.x0 >= box.x1 || box.y0 >= box.y1) return;
+    if (replayer->view->sharing && puts_off_verifying(area, pixels, box)) return;
     void *drawn = buffer_reuse(&replayer->scratch, (size_t)4 * (box.x1 - box.x0) * (box.y1 - box.y0));
     read_surface(surface, front, box, drawn);
     replayer->view->host.verify(surface->target.program_size, &area->x, pixels.data,

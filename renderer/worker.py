@@ -20,7 +20,7 @@ from glwall.protocol.node import Node
 from glwall.protocol.packing import StreamError, available_codecs
 from glwall.protocol.udp import Listener
 from glwall.renderer.errors import RendererError
-from glwall.renderer.show import Show
+from glwall.renderer.show import Show, join_team
 from glwall.renderer.stage import Stage, StageError
 from glwall.renderer.vitals import Vitals, is_stopped
 from glwall.renderer.workers import News, Task
@@ -116,7 +116,12 @@ class _Process:
 
     def _open(self, name: str, layout: NodeLayout, local: bool, address: str | None = None) -> Stage:
         """With an `address`, the screens say who they are until they have a frame."""
-        if not self._headless:
+        if layout.device is not None:
+            from glwall.renderer.devices import choose_device
+
+            choose_device(layout.device)
+            self._stage = None
+        if not (self._headless or layout.helps):
             self._windows = self._open_windows(name, layout, local)
         stage = self._stage = self._stage or Stage(self._windows)
         stage.begin(layout)
@@ -144,9 +149,10 @@ class _Process:
             try:
                 layout = NodeLayout.from_json(hello.layout)
                 stage = self._open(hello.node, layout, not address, address if hello.purpose is Purpose.JOIN else None)
+                teammate = join_team(layout, node, stage)
                 node.welcome(stage.capabilities(), available_codecs(), warnings)
                 self._node = node
-                Show(node, stage, self._windows, hello.node).run()
+                Show(node, stage, self._windows, hello.node, teammate).run()
             except Exception as error:
                 node.fail(str(error) if isinstance(error, _EXPECTED) else f"its renderer failed with {error!r}")
                 raise

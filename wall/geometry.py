@@ -6,7 +6,7 @@ Workers import this at every show's start, so it uses the standard library alone
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import accumulate
@@ -27,6 +27,7 @@ from glwall.wall.rects import MAX_CANVAS_SIDE as MAX_CANVAS_SIDE
 from glwall.wall.rects import MAX_SCREEN_SIDE as MAX_SCREEN_SIDE
 from glwall.wall.rects import Rect as Rect
 from glwall.wall.rects import Size as Size
+from glwall.wall.teams import Team, team_from
 
 MAX_SCREENS = 4096
 MAX_MONITOR = 255
@@ -111,6 +112,12 @@ class NodeLayout:
     profile: Profile = Profile()  # noqa: RUF009
     takes_input: bool = False
     front: Facet | None = None  # the whole front plane of an angled wall, whichever node shows it
+    team: Team | None = None  # if it has helpers or is one; a helper has its owner's screens, and no windows
+    device: int | str | None = None  # an EGL device's index, or a DRM path
+
+    @property
+    def helps(self) -> str | None:
+        return self.team.owner if self.team and self.team.own else None
 
     @property
     def native_size(self) -> Size | None:
@@ -177,6 +184,8 @@ class NodeLayout:
                 profile_from(fields.get("profile", Profile())),
                 fields.get("takes_input", False),
                 facet_from(fields.get("front")),
+                team_from(fields.get("team")),
+                fields.get("device"),
             )
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise ValueError(f"malformed layout: {error!r}") from None
@@ -186,6 +195,8 @@ class NodeLayout:
 
     def _is_valid(self) -> bool:
         if type(self.takes_input) is not bool or len(self.outputs) not in (0, len(self.screens)):
+            return False
+        if type(self.device) not in (int, str, type(None)) or "\0" in str(self.device):
             return False
         places = [output.facet.place[2:] for output in self.outputs if output.facet]
         if places != ([screen[2:] for screen in self.screens] if self.front else []):
@@ -205,6 +216,11 @@ class NodeLayout:
                 for axis in (0, 1)
             )
         )
+
+
+def helpers_of(layouts: Mapping[str, NodeLayout]) -> dict[str, str]:
+    """The owner of each."""
+    return {name: layout.helps for name, layout in layouts.items() if layout.helps}
 
 
 def _within(value: object, lowest: int, highest: int) -> bool:

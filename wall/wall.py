@@ -15,6 +15,7 @@ from glwall.wall.outputs import Corners, Facet, Output, Point, Profile, Viewer
 from glwall.wall.problems import WallError, quote, suggest
 from glwall.wall.reading import read_tables
 from glwall.wall.rules import broken_rules, shared_addresses
+from glwall.wall.teams import Sharing, Team
 
 _TRACKER_PORTS = {"osc": 9000, "opentrack": 4242}
 _TRACKER_SCALES = {"osc": 1.0, "opentrack": 0.01}
@@ -79,13 +80,23 @@ class Wall:
         return self.nodes + self.helper_nodes
 
     def layout(
-        self, node: Node, fit: Fit, sharpness: Sharpness = Sharpness.ON, program: str | Sequence[str] = ()
+        self,
+        node: Node,
+        fit: Fit,
+        sharpness: Sharpness = Sharpness.ON,
+        program: str | Sequence[str] = (),
+        sharing: Sharing = Sharing(),  # noqa: B008 (a tuple)
     ) -> NodeLayout:
         """`program` is a path, or a whole command line."""
-        outputs = () if self.is_plain else node.outputs
+        members = self._members(node)
+        owner, names = members[0], tuple(member.name for member in members)
+        team = Team(names, tuple(m.group for m in members), names.index(node.name), sharing) if members[1:] else None
+        outputs = () if self.is_plain else owner.outputs
+        if node.helps:
+            outputs = tuple(output._replace(warp=None, blend=None, black=None) for output in outputs)
         return NodeLayout(
-            self.canvas, node.screens, node.monitors, fit, sharpness, outputs, self.viewer, self.profile(program),
-            node.takes_input, self.front,
+            self.canvas, owner.screens, owner.monitors, fit, sharpness, outputs, self.viewer, self.profile(program),
+            node.takes_input, self.front, team, node.device,
         )  # fmt: skip
 
     def profile(self, program: str | Sequence[str]) -> Profile:
@@ -95,18 +106,21 @@ class Wall:
 
     def node(self, name: str) -> Node:
         name = normal_name(name)
-        nodes = {node.name: node for node in self.nodes}
-        if name in self.helpers:
-            raise WallError(self.path, [f"node {quote(name)}, helps: this version of glwall cannot use helper nodes"])
+        nodes = {node.name: node for node in self.all_nodes}
         if name not in nodes:
             raise WallError(self.path, [f"no node is called {quote(name)}; {suggest(name, nodes)}"])
         return nodes[name]
 
     def warnings(self) -> list[str]:
-        if not self.helpers:
-            return []
-        names = ", ".join(map(quote, self.helpers))
-        return [f"{self.path}: this version of glwall cannot use helper nodes (helps), and leaves out {names}"]
+        ungrouped = [node.name for node in self.nodes if node.group and len(self._members(node)) == 1]
+        return [
+            f"{self.path}: node {quote(name)}, group: it has no effect, as no node helps this one" for name in ungrouped
+        ]
+
+    def _members(self, node: Node) -> list[Node]:
+        """Its owner, or itself, and then the helpers."""
+        owner = self.node(node.helps) if node.helps else node
+        return [owner, *(helper for helper in self.helper_nodes if helper.helps == owner.name)]
 
 
 def load_wall(

@@ -68,9 +68,8 @@ def test_wrong_sync(value):
 
 def test_variables_without_effect_get_a_warning():
     assert not list(ignored_variables({"GLWALL_SOCKET": "x", "GLWALL_FIT": "cover", "GLWALL_SPLIT": "2d", "A": "b"}))
-    misspelt, not_yet, lower = ignored_variables({"GLWALL_BEZELS": "off", "GLWALL_SPLIT": "db", "glwall_fit": "cover"})
+    misspelt, lower = ignored_variables({"GLWALL_BEZELS": "off", "GLWALL_SPLIT": "db", "glwall_fit": "cover"})
     assert "did you mean GLWALL_BEZEL?" in misspelt
-    assert "GLWALL_SPLIT is ignored" in not_yet
     assert "did you mean GLWALL_FIT?" in lower
 
 

@@ -86,13 +86,14 @@ def test_bom_crlf_and_decomposed_accents_change_nothing(load):
     assert wall.node(unicodedata.normalize("NFD", "côté")).name == "côté"
 
 
-def test_helper_is_left_out_by_name(load):
+def test_a_helper_has_its_owners_screens(load):
     wall = load(GRID + HELPER)
     assert wall.nodes == load(GRID).nodes
-    (warning,) = wall.warnings()
-    assert 'cannot use helper nodes (helps), and leaves out "spare"' in warning
-    with pytest.raises(WallError, match="cannot use helper nodes"):
-        wall.node("spare")
+    assert wall.warnings() == []
+    spare = wall.node("spare")
+    layout = wall.layout(spare, Fit.CONTAIN)
+    assert (layout.helps, layout.screens) == (spare.helps, wall.node(spare.helps).screens)
+    assert NodeLayout.from_json(layout.to_json()) == layout
 
 
 def test_unknown_node_gets_a_suggestion(load):

@@ -1,0 +1,60 @@
+"""Puts helpers' packed pixels together with the owner's own. All raise StreamError for pixels that do not fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glwall.protocol.codecs import StreamError
+from glwall.protocol.delta_library import Bytes
+from glwall.protocol.pixels import Box, Merge, Patch, box_of, merge
+from glwall.renderer.plans import Task
+from glwall.renderer.shares import Share
+from glwall.renderer.transfers import Readback, write_picture, write_surface
+from glwall.wall.teams import Split
+
+
+class Assembler:
+    def __init__(self) -> None:
+        self._readback = Readback()
+
+    def close(self) -> None:
+        self._readback.close()
+
+    def picture(self, share: Share, split: Split, parts: Sequence[tuple[Task, Bytes]]) -> None:
+        if split is Split.PIXELS:
+            own = self._own(share)
+            for task, packed in parts:
+                if (rows := share.rows(task)).size:
+                    own.colour[rows] = _unpacked(packed, Box(0, 0, share.whole.width, len(rows))).colour
+            write_picture(share.handle, own)
+        elif split is Split.SAMPLES:
+            sums = self._own(share).colour.view(np.uint8).astype(np.uint32 if len(parts) > 254 else np.uint16)
+            for _, packed in parts:
+                sums += _unpacked(packed, share.whole).colour.view(np.uint8)
+            means = (sums + (len(parts) + 1) // 2) // (len(parts) + 1)
+            write_picture(share.handle, Patch(0, 0, means.astype(np.uint8).view(np.uint32)))
+        else:
+            for task, packed in parts:
+                if box := share.box_of(task):
+                    write_picture(share.handle, _unpacked(packed, box))
+
+    def run(self, share: Share, parts: Sequence[Bytes], equal_wins: bool) -> None:
+        """The parts are in the order in which the program drew them."""
+        own = self._own(share, with_depth=True)
+        for packed in parts:
+            merge(packed, own, Merge.NEARER_OR_EQUAL if equal_wins else Merge.NEARER)
+        write_surface(share.handle, own)
+
+    def _own(self, share: Share, with_depth: bool = False) -> Patch:
+        if not self._readback.begin(share.handle, share.whole, with_depth):
+            raise StreamError("there is no picture to add pixels to")
+        x, y, colour, depth = self._readback.finish()
+        return Patch(x, y, colour.copy(), None if depth is None else depth.copy())
+
+
+def _unpacked(packed: Bytes, box: Box) -> Patch:
+    if box_of(packed) != box:
+        raise StreamError(f"it sent the pixels of {tuple(box_of(packed))}, not of {tuple(box)}")
+    patch = Patch(box.x, box.y, np.empty((box.height, box.width), np.uint32))
+    merge(packed, patch)
+    return patch

@@ -1,0 +1,70 @@
+// GLWALL_SPLIT=db. A run is a series of opaque, depth-tested draws with nothing else to the window between them. The
+// ranks take a frame's opaque draws in turns of one stretch each, so compositing in the order of rank settles equal
+// depths as GL does. The first rank draws all else, and takes the others' pixels whenever a run ends.
+#include "renderer/replay.h"
+
+enum { MOST_COMPOSITIONS = 4 }; // in a frame; the first rank draws the rest
+
+// The depth function if the draw is opaque, or 0.
+static GLenum opaque_test(const Surface *surface)
+{
+    GLboolean writes[4] = {0};
+    GLenum test = get_integer(GL_DEPTH_FUNC);
+    if (!gl.IsEnabled(GL_DEPTH_TEST) || (test != GL_LESS && test != GL_LEQUAL) || !get_integer(GL_DEPTH_WRITEMASK) ||
+        gl.IsEnabled(GL_BLEND) || (surface->has_own_stencil && gl.IsEnabled(GL_STENCIL_TEST)) ||
+        get_integer(GL_DRAW_BUFFER0) != GL_COLOR_ATTACHMENT0)
+        return 0;
+    if (CLIENT->api != API_ES && (gl.IsEnabled(GL_COLOR_LOGIC_OP) || gl.IsEnabled(GL_DEPTH_BOUNDS_TEST_EXT))) return 0;
+    gl.GetBooleanv(GL_COLOR_WRITEMASK, writes);
+    return writes[0] && writes[1] && writes[2] && (writes[3] || !surface->format.alpha_bits) &&
+                   !programs_fetch_colours()
+               ? test
+               : 0;
+}
+
+// A helper's part starts from nothing. Its colour tells what was drawn at the far plane from what was not drawn.
+static void start_part(Surface *surface)
+{
+    enter_root();
+    gl.ClearColor(1 / 255.f, 2 / 255.f, 3 / 255.f, 1), gl.ClearDepth(1);
+    clear_surface(surface, GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    gl.ClearColor(0, 0, 0, 0);
+    leave_root();
+}
+
+void end_run(Sharing *sharing)
+{
+    __auto_type run = &sharing->run;
+    Share *share = sharing->share;
+    if (!run->surface) return;
+    if (run->last_rank) {
+        run->composed++;
+        memcpy(share->size, run->surface->target.size, sizeof share->size);
+        if (!share->compose(run->weight, MAX(run->first_rank, 1), run->last_rank, run->test == GL_LEQUAL))
+            hold_nothing(run->surface, GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        leave_root();
+    }
+    run->surface = NULL;
+}
+
+bool is_dealt_here(Surface *surface, uint32_t weight, bool may_drop)
+{
+    Sharing *sharing = replayer->view->sharing;
+    __auto_type run = &sharing->run;
+    Share *share = sharing->share;
+    const DrawableFormat *format = &surface->format;
+    bool suits = format->depth_bits && !format->samples && format->red_bits <= 8 && !format->srgb;
+    GLenum test = suits && may_drop ? opaque_test(surface) : 0;
+    if (run->surface != surface || run->test != test) end_run(sharing);
+    if (!suits && format->depth_bits) share->hindrance = BY_FORMAT;
+    if (test && run->composed >= MOST_COMPOSITIONS) share->hindrance = BY_ORDER, test = 0;
+    if (!test) return share->rank == 0;
+
+    int rank = 0;
+    double middle = run->weight + weight / 2.0;
+    while (run->last_weight && rank < share->ranks - 1 && middle > share->cuts[rank] * run->last_weight) rank++;
+    if (!run->surface) run->surface = surface, run->test = test, run->first_rank = rank, run->last_rank = 0;
+    if (share->rank > run->last_rank && share->rank >= run->first_rank && share->rank <= rank) start_part(surface);
+    run->weight += weight, run->last_rank = rank;
+    return rank == share->rank;
+}

@@ -1,0 +1,285 @@
+"""A display node with helpers. It shows a shared frame only if every part is right, and otherwise draws it again."""
+
+import json
+import secrets
+import struct
+from contextlib import suppress
+from time import monotonic, perf_counter
+
+from glwall.protocol.blocks import CONTROL, END_SOURCE, SHOW, STANDS_ALONE, Message
+from glwall.protocol.codecs import StreamError
+from glwall.protocol.controls import Control, read_control
+from glwall.protocol.delta_library import Bytes
+from glwall.protocol.endpoint import PeerError
+from glwall.protocol.messages import Kind
+from glwall.protocol.node import Node
+from glwall.protocol.packing import Unpacker
+from glwall.protocol.pixel_links import Inlet
+from glwall.renderer.assembling import Assembler
+from glwall.renderer.errors import RendererError
+from glwall.renderer.journal import MOST_BYTES, Journal
+from glwall.renderer.planner import Planner
+from glwall.renderer.plans import ALL, IDLE, Plan, Task
+from glwall.renderer.shares import HINDRANCES, NEVER, Share
+from glwall.renderer.stage import Stage
+from glwall.renderer.tally import Tally
+from glwall.renderer.teammate import REPORT, REPORT_STEP, Teammate, picture_step, run_step
+from glwall.wall.teams import Split, Team
+
+_SECONDS_TO_LINK = 3.0
+_SECONDS_FOR_PIXELS = 3.0  # and some times what this node would take
+_TIMES_SLOWER = 10
+_SECONDS_BETWEEN_PUMPS = 0.02
+_BUILDS = "they build on the window's earlier contents"
+
+
+class _Missing(Exception):
+    """A helper's pixels have not come, or are of no use."""
+
+
+class Owner(Teammate):
+    def __init__(self, team: Team, node: Node, stage: Stage) -> None:
+        super().__init__(team, node, stage)
+        self._secret = secrets.token_bytes(32)
+        self._inlet = Inlet(self._secret, node.address)
+        self._assembler = Assembler()
+        self._journal: Journal | None = Journal()
+        self._tally = Tally(team)
+        self._said: set[str] = set()
+        split = team.sharing.split
+        if split is Split.EYES and len({share.eye > 0 for share in self._shares}) < 2:
+            split = Split.REGIONS
+        self._planner = Planner(team, split)
+        self._published: Plan | None = None
+        self._seen_at: dict[str, float] = {}  # when the head node first named each helper
+        self._void_epoch = 0  # plans up to this one have failed, and frames under them are drawn whole
+        self._is_shared = False  # the frame in hand
+        self._has_failed = False
+        self._longest_seconds = 0.0  # of drawing, lately
+        self._last_shown: int | None = None  # the message of the last frame, if it was right
+
+    def note(self, message: Message) -> None:
+        if self._journal is not None:
+            self._journal.add(self._node.receiver.drawn, message)
+
+    def poll(self) -> None:
+        if (helpers := self._node.receiver.helpers) is None:
+            return
+        now, planner = monotonic(), self._planner
+        if planner.split is not self._team.sharing.split:
+            self._say("it has no screen for two eyes, so its helpers take regions, as with 2d")
+        self._seen_at = {name: self._seen_at.get(name, now) for name in helpers}
+        # The first plan cannot wait for the links, as it is what tells the helpers where to call.
+        hopes = planner.epoch <= 1 and not self._void_epoch
+        linked = {name for name in helpers if self._inlet.is_linked(name)}
+        hoped = {name for name in helpers if hopes and (not planner.epoch or any(name in c for c in planner.crews))}
+        for name in self._seen_at.keys() - linked:
+            if now - self._seen_at[name] > _SECONDS_FOR_PIXELS + _SECONDS_TO_LINK:
+                self._say(f"helper {name} cannot reach it at {self._node.address}; is a firewall in the way?")
+        planner.choose(linked | hoped, now)
+        address = self._node.address, self._inlet.port, self._secret.hex()
+        plan = Plan(planner.epoch, planner.split, planner.crews, planner.regions(), *address)
+        if plan != self._published:
+            self._published = plan
+            self._node.tell(Kind.PLAN, plan.to_bytes())
+        if not any(message.flags & SHOW for message in list(self._node.receiver.messages)) or self._tally.is_due(now):
+            self._tell_tally()
+
+    def replay(self, message: Message, records: memoryview) -> None:
+        super().replay(message, records)
+        states = [share.state for share in self._shares]
+        show = bool(message.flags & SHOW)
+        if any(state.whole_since != NEVER for state in states):
+            self._planner.is_retired = True
+        if show:
+            self._complete_frame()
+        if any(state.is_spoiled for state in states) or (show and self._has_failed):
+            self._redraw(show)
+        elif show:
+            for share in self._shares:
+                share.verify_picture()
+            self._stage.judge_samples()
+        if show:
+            self._end_frame()
+            self.poll()  # before the frame is reported, so that the news is never later than the show's end
+
+    def close(self) -> None:
+        self._inlet.close()
+        self._assembler.close()
+
+    def _begin_frame(self) -> None:
+        plan = self._next_plan
+        is_ours = plan is not None and plan.secret == self._secret.hex() and plan.epoch > self._void_epoch
+        self._is_shared = (
+            is_ours and plan is not None and sum(map(len, plan.crews)) > 1 and not self._planner.is_retired
+        )
+        self._has_failed = False
+        super()._begin_frame()
+
+    def _task(self, share: Share) -> Task:
+        return self._plan.task(self._team.owner, self._turn, share.eye) if self._plan and self._is_shared else ALL
+
+    def _complete_frame(self) -> None:
+        states = [share.state for share in self._shares]
+        builds = any(state.builds for state in states)
+        self._planner.note_frame(builds)
+        if not all(state.is_right for state in states):
+            self._fail(is_history=builds and not self._has_failed and self._is_shared)
+        if self._is_shared and self._plan and not self._has_failed:
+            with suppress(_Missing):
+                self._gather(self._plan)
+
+    def _gather(self, plan: Plan) -> None:
+        owner = self._team.owner
+        crews = {share.index: plan.crew_index(self._turn, share.eye) for share in self._shares}
+        helpers = dict.fromkeys(name for index in crews.values() for name in plan.crews[index] if name != owner)
+        times = {}
+        for name in helpers:
+            try:
+                is_right, *times[name] = REPORT.unpack(self._take(name, REPORT_STEP))
+            except struct.error:
+                raise self._lose(name, "it sent a malformed report") from None
+            if not is_right:
+                self._fail(is_history=True)
+                return
+        for share in self._shares if plan.split is not Split.DRAWS else ():
+            tasks = {name: plan.task(name, self._turn, share.eye) for name in helpers}
+            names = [name for name, task in tasks.items() if share.box_of(task)]
+            parts = [(tasks[name], self._take(name, picture_step(share))) for name in names]
+            began = perf_counter()
+            try:
+                if parts:
+                    self._assembler.picture(share, plan.split, parts)
+            except StreamError as error:
+                raise self._lose(names[0], str(error)) from None
+            self._transfer_seconds += perf_counter() - began
+        times[owner] = [self._draw_seconds, self._transfer_seconds]
+        seconds = {}
+        for index in set(crews.values()):
+            crew, regions = plan.crews[index], plan.regions[index]
+            seconds |= {name: sum(times[name]) for name in crew}
+            if plan.epoch == self._planner.epoch and plan.split not in (Split.PIXELS, Split.SAMPLES):
+                self._planner.note_times(index, regions, [seconds[name] for name in crew])
+            self._tally.count_shares(crew, regions, len(set(crews.values())), plan.split)
+        self._tally.count_times(times, seconds)
+
+    def _compose(self, share: Share, mark: int, ranks: range, equal_wins: bool) -> bool:
+        if self._plan is None or self._has_failed:
+            return False
+        self._stage.finish()  # so that drawing is not taken for waiting
+        names = [self._plan.crews[0][rank] for rank in ranks]
+        try:
+            parts = [self._take(name, run_step(share, mark)) for name in names]
+            began = perf_counter()
+            self._assembler.run(share, parts, equal_wins)
+        except StreamError as error:
+            self._lose(names[0], str(error))
+        except (_Missing, PeerError):  # the loss of the head node shows again at the next pump
+            self._has_failed = True
+        else:
+            self._transfer_seconds += perf_counter() - began
+            self._tally.has_dealt = True
+        return not self._has_failed
+
+    def _take(self, name: str, step: int) -> Bytes:
+        began, receiver = perf_counter(), self._node.receiver
+        patience = _SECONDS_FOR_PIXELS + _TIMES_SLOWER * max(self._longest_seconds, self._draw_seconds)
+        while True:
+            try:
+                parcel = self._inlet.take(name, receiver.drawn, step, _SECONDS_BETWEEN_PUMPS)
+            except PeerError as error:
+                raise self._lose(name, str(error)) from None
+            if parcel:
+                self._wait_seconds += perf_counter() - began
+                self._tally.count_bytes(name, len(parcel.data))
+                return parcel.data
+            self._node.pump(block=False)
+            if name not in (receiver.helpers or ()):
+                raise self._lose(name, "")
+            if perf_counter() - began > (patience if self._inlet.is_linked(name) else _SECONDS_TO_LINK):
+                raise self._lose(name, "its pixels do not arrive")
+
+    def _lose(self, name: str, reason: str) -> _Missing:
+        if reason:
+            self._say(f"it goes on without helper {name}, and tries it again later: {reason}", key=name)
+        self._planner.note_failure(name, monotonic())
+        self._fail(is_history=False)
+        return _Missing()
+
+    def _fail(self, is_history: bool) -> None:
+        self._has_failed = True
+        if is_history:
+            hindrance = next((HINDRANCES[s.state.hindrance] for s in self._shares if s.state.hindrance), _BUILDS)
+            self._say(f"frames are drawn whole, as {hindrance}", key=hindrance)
+            self._planner.note_history()
+        if self._is_shared:
+            self._void_epoch = self._planner.epoch
+            self._planner.crews = []  # whatever comes next is a new epoch
+
+    def _end_frame(self) -> None:
+        for share in self._shares:
+            if hindrance := HINDRANCES[share.state.hindrance]:
+                self._say(f"some or all of the work is not shared, as {hindrance}", key=hindrance)
+        self._last_shown = self._node.receiver.drawn
+        self._longest_seconds = max(self._draw_seconds, 0.9 * self._longest_seconds)
+        self._tally.end_frame(self._draw_seconds, self._wait_seconds)
+        if self._planner.split is Split.DRAWS and self._tally.frames_undealt == 3 and not self._said:
+            self._say("frames are drawn whole, as they have too few opaque, depth-tested draws to deal out")
+        if self._journal is None:
+            return
+        if not self._planner.is_retired and self._journal.take_wish():
+            self._node.tell(Kind.ASK_SNAPSHOT)
+        if self._journal.bytes > MOST_BYTES and not self._planner.is_retired:
+            self._say(f"frames are drawn whole from now on, as no snapshot came in {MOST_BYTES >> 20} MiB of stream")
+            self._planner.is_retired = True
+        elif self._journal.bytes > MOST_BYTES and not self._is_shared:
+            self._journal = None
+
+    def _redraw(self, ends_frame: bool) -> None:
+        """Replays the journal with fresh state, and leaves out the draws to the window that nothing rests on."""
+        if self._journal is None:
+            raise RendererError("it lacks pixels that it had left to a helper, and must start from a snapshot")
+        states = [share.state for share in self._shares]
+        since, restored = min(state.since for state in states), None
+        if ends_frame and self._last_shown is not None and since <= self._last_shown:
+            if not any(state.builds_deep for state in states) and not self._planner.is_retired:
+                since, restored = self._last_shown + 1, self._last_shown
+        since = min(since, *(state.whole_since for state in states))
+        self._is_shared = False
+        self._tally.note_redraw()
+        for share in self._shares:
+            share.assign(ALL)
+            share.state.borrows_stencil &= not self._planner.is_retired
+        unpacker, sources = None, set()
+        self._stage.end_sources()
+        for number, message in self._journal:
+            source, flags, payload = message
+            if flags & CONTROL:
+                if source in (Control.CUE, Control.CUE_FOR_FRAME):
+                    self._stage.cue(*read_control(message))
+            elif flags & END_SOURCE:
+                self._stage.end_source(source)
+            else:
+                if flags & STANDS_ALONE:
+                    unpacker = Unpacker()
+                    sources.add(source)
+                records = unpacker and unpacker.unpack(payload)
+                if records and source in sources:
+                    for share in self._shares:
+                        share.assign(ALL if number >= since else IDLE)
+                        share.state.restores = number == restored
+                    self._replay(number, source, records, bool(flags & SHOW) and number >= since)
+            if number % 16 == 0:
+                self._node.pump(block=False)
+        for state in states:
+            state.is_spoiled = False
+
+    def _tell_tally(self) -> None:
+        if figures := self._tally.take_news():
+            self._node.tell(Kind.SHARES, json.dumps(figures | {"split": self._planner.split}).encode())
+
+    def _say(self, text: str, key: str = "") -> None:
+        if (key or text) not in self._said:
+            self._said.add(key or text)
+            line = f"node {self._team.owner}, GLWALL_SPLIT={self._team.sharing.split}: {text}"
+            self._node.tell(Kind.REMARK, line.encode())

@@ -1,0 +1,78 @@
+"""Who draws what. The owner makes each plan, and the head node puts it into the sequence, so all change together."""
+
+import json
+from math import gcd, isqrt
+from typing import NamedTuple, Self
+
+from glwall.protocol.codecs import StreamError
+from glwall.renderer.balance import NOTHING, SPAN, WHOLE, Region
+from glwall.wall.teams import Split
+
+
+class Task(NamedTuple):
+    """One renderer's part in one view of one frame."""
+
+    region: Region = WHOLE
+    lane: int = 0
+    lanes: int = 1
+    jitter: tuple[float, float] = (0.0, 0.0)
+    rank: int = 0
+    cuts: tuple[float, ...] = (1.0,)
+
+
+ALL, IDLE = Task(), Task(NOTHING)
+
+
+class Plan(NamedTuple):
+    epoch: int  # changes with the members; turns count from its first frame
+    split: Split
+    crews: list[list[str]]  # they take frames, or under Split.EYES eyes, in turn
+    regions: list[list[Region]]  # of each crew's members
+    host: str  # where the owner takes pixels
+    port: int
+    secret: str
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self).encode()
+
+    @classmethod
+    def from_bytes(cls, payload: bytes) -> Self:
+        try:
+            epoch, split, crews, regions, host, port, secret = json.loads(payload)
+            regions = [[_region(*region) for region in crew] for crew in regions]
+            if not (crews and all(crews) and list(map(len, crews)) == list(map(len, regions)) and 0 < port < 1 << 16):
+                raise ValueError("its parts do not add up")
+            crews = [list(map(str, crew)) for crew in crews]
+            return cls(int(epoch), Split(split), crews, regions, str(host), int(port), bytes.fromhex(secret).hex())
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise StreamError(f"a plan for helpers is malformed: {error}") from None
+
+    def crew_index(self, turn: int, eye: int) -> int:
+        return (eye > 0 if self.split is Split.EYES else turn) % len(self.crews)
+
+    def task(self, name: str, turn: int, eye: int) -> Task:
+        index = self.crew_index(turn, eye)
+        crew, regions = self.crews[index], self.regions[index]
+        if name not in crew:
+            return IDLE
+        rank = crew.index(name)
+        match self.split:
+            case Split.DRAWS:
+                return Task(rank=rank, cuts=tuple(region[2] / SPAN for region in regions))
+            case Split.PIXELS:
+                return Task(lane=rank, lanes=len(crew))
+            case Split.SAMPLES:
+                return Task(jitter=jitter(rank, len(crew)))
+        return Task(regions[rank])
+
+
+def jitter(rank: int, count: int) -> tuple[float, float]:
+    """No two samples share a row or a column of the pixel, and their mean is its centre."""
+    stride = next(n for n in range(isqrt(count), 2 * count + 1) if gcd(n, count) == 1)
+    return (rank + 0.5) / count - 0.5, (rank * stride % count + 0.5) / count - 0.5
+
+
+def _region(x0: int, y0: int, x1: int, y1: int) -> Region:
+    if not (0 <= x0 <= x1 <= SPAN and 0 <= y0 <= y1 <= SPAN):
+        raise ValueError("a region is out of range")
+    return int(x0), int(y0), int(x1), int(y1)

@@ -1,0 +1,210 @@
+// Keeps a renderer's draws to the window within its share. The scissor box does that for a region. Dropping a draw
+// and masking rows only save work: holdings.c does not count on them.
+#include "renderer/replay.h"
+
+enum { UNKNOWN_WEIGHT = 16 }; // vertices
+
+#define SHARE (replayer->view->sharing->share)
+
+void glwall_share(View *view, Share *share)
+{
+    if (!view->sharing) view->sharing = calloc(1, sizeof *view->sharing);
+    if (!view->sharing) abort();
+    view->sharing->share = share;
+    end_run(view->sharing);
+}
+
+void free_sharing(Sharing *sharing)
+{
+    if (!sharing) return;
+    gl.DeleteRenderbuffers(1, &sharing->earlier.name);
+    buffer_free(&sharing->unverified.pixels);
+    free(sharing);
+}
+
+Surface *shared_window(void)
+{
+    Surface *surface = context->surface;
+    bool is_drawn = surface && surface->format.is_window && context->draw_framebuffer == context->window_framebuffer;
+    return is_drawn && !context->compiling ? surface : NULL;
+}
+
+// Edges are even, so that no pair of pixels is shaded twice.
+Box share_box(const Surface *surface)
+{
+    Box box;
+    for (int i = 0; i < 4; i++) {
+        int side = surface->target.size[i % 2];
+        (&box.x0)[i] = SHARE->box[i] >= SHARE_SPAN ? side : (int64_t)SHARE->box[i] * side / SHARE_SPAN & ~1;
+    }
+    return box;
+}
+
+int share_lanes(void) { return SHARE->lanes > 1 ? SHARE->lanes << 16 | SHARE->lane : 0; }
+
+static bool is_empty(Box box) { return box.x0 >= box.x1 || box.y0 >= box.y1; }
+
+// No format has a stencil beside 16 bits of depth.
+void borrow_stencil(DrawableFormat *format)
+{
+    if (!SHARE->borrows_stencil || !format->is_window || format->stencil_bits) return;
+    if (format->depth_bits && format->depth_bits < 24) SHARE->hindrance = BY_FORMAT;
+    else format->stencil_bits = 8;
+}
+
+void share_target(Target *target)
+{
+    const Surface *surface = shared_window();
+    if (!surface) return;
+    Box box = share_box(surface);
+    if (is_empty(box)) target->cut = (Box){1, 1, 1, 1};
+    else if (box.x0 || box.y0 || box.x1 < target->size[0] || box.y1 < target->size[1]) target->cut = box;
+    if (!SHARE->jitter[0] && !SHARE->jitter[1]) return;
+    if (surface->format.samples || !limits.has_fractional_viewports) SHARE->hindrance = BY_FORMAT;
+    else memcpy(target->jitter, SHARE->jitter, sizeof target->jitter);
+}
+
+// In the root context, within its scissor box if that is on.
+void clear_surface(Surface *surface, GLbitfield buffers)
+{
+    GLenum depth = depth_format(&surface->format);
+    root_attach(GL_DRAW_FRAMEBUFFER, surface->back);
+    attach_image(GL_DRAW_FRAMEBUFFER, depth, NAMES_RENDERBUFFER, 0, surface->depth);
+    gl.Clear(buffers);
+    attach_image(GL_DRAW_FRAMEBUFFER, depth, NAMES_RENDERBUFFER, 0, 0);
+}
+
+static void lay_mask(Surface *surface)
+{
+    enter_root();
+    clear_surface(surface, GL_STENCIL_BUFFER_BIT);
+    gl.Enable(GL_SCISSOR_TEST), gl.ClearStencil(1);
+    for (int y = SHARE->lane * LANE_ROWS; y < surface->target.size[1]; y += SHARE->lanes * LANE_ROWS) {
+        gl.Scissor(0, y, surface->target.size[0], LANE_ROWS);
+        clear_surface(surface, GL_STENCIL_BUFFER_BIT);
+    }
+    gl.Disable(GL_SCISSOR_TEST), gl.ClearStencil(0);
+    leave_root();
+    surface->masked_lanes = share_lanes();
+}
+
+static const GLenum stencil_state[2][4] = {
+    {GL_STENCIL_FUNC, GL_STENCIL_REF, GL_STENCIL_VALUE_MASK, GL_STENCIL_WRITEMASK},
+    {GL_STENCIL_BACK_FUNC, GL_STENCIL_BACK_REF, GL_STENCIL_BACK_VALUE_MASK, GL_STENCIL_BACK_WRITEMASK}};
+
+// The stencil test comes before shading, and leaves every pixel just as a lone renderer would draw it.
+static void begin_stencil(GLenum test)
+{
+    __auto_type bracket = &context->bracket;
+    bracket->masks = true, bracket->had_stencil = gl.IsEnabled(GL_STENCIL_TEST);
+    for (int face = 0; face < 2; face++)
+        for (int i = 0; i < 4; i++) bracket->stencil[face][i] = get_integer(stencil_state[face][i]);
+    gl.Enable(GL_STENCIL_TEST), gl.StencilFunc(test, 1, 0xff), gl.StencilMask(0);
+}
+
+static void begin_drop(void)
+{
+    // A change of state makes Mesa draw the vertices that it has buffered, which would else fall under the condition.
+    bool dithers = gl.IsEnabled(GL_DITHER);
+    (dithers ? gl.Disable : gl.Enable)(GL_DITHER), (dithers ? gl.Enable : gl.Disable)(GL_DITHER);
+    if (!context->empty_query) {
+        gl.GenQueries(1, &context->empty_query);
+        gl.BeginQuery(GL_SAMPLES_PASSED, context->empty_query), gl.EndQuery(GL_SAMPLES_PASSED);
+    }
+    gl.BeginConditionalRender(context->empty_query, GL_QUERY_WAIT);
+    context->bracket.drops = true;
+}
+
+void finish_shared_draw(void)
+{
+    __auto_type bracket = &context->bracket;
+    if (bracket->drops) gl.EndConditionalRender();
+    for (int face = 0; bracket->masks && face < 2; face++) {
+        const GLint *kept = bracket->stencil[face];
+        gl.StencilFuncSeparate(face ? GL_BACK : GL_FRONT, kept[0], kept[1], kept[2]);
+        gl.StencilMaskSeparate(face ? GL_BACK : GL_FRONT, kept[3] == INT32_MAX ? -1 : kept[3]);
+    }
+    if (bracket->masks && !bracket->had_stencil) gl.Disable(GL_STENCIL_TEST);
+    bracket->drops = bracket->masks = false;
+}
+
+// Returns the buffers that the draw tests against.
+static GLbitfield note_draw(Surface *surface)
+{
+    GLbitfield tests = (surface->format.depth_bits && gl.IsEnabled(GL_DEPTH_TEST) ? GL_DEPTH_BUFFER_BIT : 0) |
+                       (surface->has_own_stencil && gl.IsEnabled(GL_STENCIL_TEST) ? GL_STENCIL_BUFFER_BIT : 0);
+    if (surface->front) need_whole(BY_FRONT, GL_COLOR_BUFFER_BIT | tests);
+    if (programs_have_effects()) need_whole(BY_STORES, tests);
+    if (tests & GL_STENCIL_BUFFER_BIT) surface->masked_lanes = 0;
+    if (tests & GL_STENCIL_BUFFER_BIT && share_lanes()) SHARE->hindrance = BY_STENCIL;
+    note_write(GL_COLOR_BUFFER_BIT | tests, tests);
+    return tests;
+}
+
+static bool feeds_back(void)
+{
+    if (CLIENT->version >= (CLIENT->api == API_ES ? 30 : 40)) return get_integer(GL_TRANSFORM_FEEDBACK_ACTIVE);
+    return get_integer(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING);
+}
+
+// An array draw is left out if `bracket.omits` is then set. Any other may hold state changes, and must be issued.
+void share_draw(bool is_on_trial)
+{
+    __auto_type bracket = &context->bracket;
+    uint32_t weight = bracket->weight ? bracket->weight : UNKNOWN_WEIGHT;
+    Surface *surface = shared_window();
+    bracket->weight = 0;
+    finish_shared_draw(); // of a list that held several
+    if (!surface || context->in_condition) return;
+    GLbitfield tests = note_draw(surface);
+    bool is_needless = is_empty(share_box(surface));
+    if (is_needless || SHARE->ranks > 1) {
+        bool may_drop = !is_on_trial && SHARE->whole_since == INT64_MAX && !feeds_back() &&
+                        (bracket->may_omit || (CLIENT->api != API_ES && CLIENT->version >= 30));
+        if (SHARE->ranks > 1) is_needless = !is_dealt_here(surface, weight, may_drop);
+        if (!is_needless || !may_drop) return;
+        if (bracket->may_omit) bracket->omits = true;
+        else begin_drop();
+    } else if (share_lanes() && surface->format.stencil_bits && !(tests & GL_STENCIL_BUFFER_BIT) && !is_on_trial) {
+        if (surface->masked_lanes != share_lanes()) lay_mask(surface);
+        hold_nothing(surface, GL_STENCIL_BUFFER_BIT);
+        begin_stencil(GL_EQUAL);
+    } else if (surface->format.stencil_bits && !surface->has_own_stencil && gl.IsEnabled(GL_STENCIL_TEST)) {
+        begin_stencil(GL_ALWAYS); // as with no stencil buffer
+    }
+}
+
+// A bitmap or an image, which may be of depth or stencil.
+void share_image(void)
+{
+    Surface *surface = shared_window();
+    if (!surface) return;
+    end_run(replayer->view->sharing);
+    note_draw(surface);
+    note_write(GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT, 0);
+}
+
+// What share_draw looks at or sets cannot change within one of the driver's own lists.
+bool is_deferred_when_shared(uint32_t opcode)
+{
+    static const bool deferred[OP_COUNT] = {
+        [OP_glEnable] = true,
+        [OP_glDisable] = true,
+        [OP_glEnablei] = true,
+        [OP_glDisablei] = true,
+        [OP_glDepthFunc] = true,
+        [OP_glDepthMask] = true,
+        [OP_glColorMask] = true,
+        [OP_glColorMaski] = true,
+        [OP_glStencilFunc] = true,
+        [OP_glStencilFuncSeparate] = true,
+        [OP_glStencilMask] = true,
+        [OP_glStencilMaskSeparate] = true,
+        [OP_glBeginTransformFeedback] = true,
+        [OP_glPauseTransformFeedback] = true,
+        [OP_glResumeTransformFeedback] = true,
+        [OP_glEndTransformFeedback] = true,
+        [OP_glDispatchCompute] = true,
+    };
+    return deferred[opcode];
+}

@@ -1,0 +1,72 @@
+"""Each renderer's share and times, for --stats."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from time import monotonic
+from typing import Any
+
+from glwall.renderer.balance import SPAN, Region
+from glwall.wall.teams import Split, Team
+
+_FRAMES_TRACED = 40
+_SECONDS_BETWEEN_NEWS = 0.5
+
+
+class Tally:
+    def __init__(self, team: Team) -> None:
+        self.has_dealt = False  # in the frame in hand
+        self.frames_undealt = 0  # in a row, though shared
+        self._team = team
+        self._counts: Counter[str] = Counter()
+        self._totals: dict[str, defaultdict[str, float]] = {name: defaultdict(float) for name in team.names}
+        self._shares: dict[str, float] = {}  # of the frame in hand
+        self._imbalances: list[float] = []
+        self._told_at, self._told_frames = 0.0, 0
+
+    def count_shares(self, crew: Sequence[str], regions: Sequence[Region], crews: int, split: Split) -> None:
+        if split is Split.DRAWS:
+            self.frames_undealt = 0 if self.has_dealt else self.frames_undealt + 1
+        for name, (x0, y0, x1, y1) in zip(crew, regions, strict=True):
+            is_even = split in (Split.PIXELS, Split.SAMPLES)
+            if split is not Split.DRAWS or self.has_dealt:
+                self._shares[name] = (1 / len(crew) if is_even else (x1 - x0) * (y1 - y0) / SPAN**2) / crews
+
+    def count_times(self, times: Mapping[str, Sequence[float]], seconds: Mapping[str, float]) -> None:
+        for name, (drawing, transfer) in times.items():
+            self._totals[name]["transfer"] += transfer
+            self._totals[name]["draw"] += drawing * (name != self._team.owner)
+        if len(seconds) > 1 and len(self._imbalances) < _FRAMES_TRACED:
+            self._imbalances.append(round(1 - min(seconds.values()) / max(*seconds.values(), 1e-9), 3))
+
+    def count_bytes(self, name: str, size: int) -> None:
+        self._totals[name]["bytes"] += size
+
+    def note_redraw(self) -> None:
+        self._counts["redrawn"] += 1
+        self._shares = {}
+
+    def end_frame(self, draw_seconds: float, wait_seconds: float) -> None:
+        self._counts.update(frames=1, shared=bool(self._shares.keys() - {self._team.owner}))
+        self._totals[self._team.owner]["draw"] += draw_seconds
+        self._totals[self._team.owner]["wait"] += wait_seconds
+        for name, share in (self._shares or {self._team.owner: 1.0}).items():
+            self._totals[name]["share"] += share
+            self._totals[name]["frames"] += 1
+        self._shares, self.has_dealt = {}, False
+
+    def is_due(self, now: float) -> bool:
+        return now - self._told_at > _SECONDS_BETWEEN_NEWS
+
+    def take_news(self) -> dict[str, Any] | None:
+        frames = self._counts["frames"]
+        if frames == self._told_frames:
+            return None
+        self._told_at, self._told_frames = monotonic(), frames
+        renderers = {
+            name: {"frames": int(totals["frames"]), "share": round(totals["share"] / frames, 3)}
+            | {f"{what}_ms": round(1000 * totals[what] / frames, 3) for what in ("draw", "transfer", "wait")}
+            | {"pixel_bytes": int(totals["bytes"])}
+            for name, totals in self._totals.items()
+        }
+        counts = {"frames": frames, "shared_frames": self._counts["shared"], "redrawn_frames": self._counts["redrawn"]}
+        return counts | {"renderers": renderers, "imbalance": self._imbalances}

@@ -1,0 +1,89 @@
+"""What an owner and its helpers have in common: both follow the plan from frame to frame."""
+
+from abc import ABC, abstractmethod
+from struct import Struct
+from time import perf_counter
+
+from glwall.protocol.blocks import SHOW, Message
+from glwall.protocol.messages import PLAN_CUE
+from glwall.protocol.node import Node
+from glwall.renderer.plans import Plan, Task
+from glwall.renderer.shares import Share
+from glwall.renderer.stage import Stage
+from glwall.wall.teams import Split, Team
+
+# After each frame in which it had a part, a helper sends a parcel for each view that it drew and then its report.
+REPORT = Struct("<?dd")  # its pixels are right; seconds of drawing; of reading back and packing
+REPORT_STEP = 0
+
+
+def picture_step(share: Share) -> int:
+    return 1 + share.index
+
+
+def run_step(share: Share, mark: int) -> int:
+    """Renderers that disagree about the draws in a run do not find each other's parcels."""
+    return 1 << 31 | hash((share.index, mark)) & 0x7FFFFFFF
+
+
+class Teammate(ABC):
+    def __init__(self, team: Team, node: Node, stage: Stage) -> None:
+        self.is_helper = team.own > 0
+        self._team = team
+        self._node = node
+        self._stage = stage
+        self._shares = [Share(view, index, self._compose) for index, view in enumerate(stage.views)]
+        for share in self._shares:
+            share.state.borrows_stencil = team.sharing.split is Split.PIXELS
+            share.state.verifies = not team.own and team.sharing.split is not Split.SAMPLES
+        self._plan: Plan | None = None  # of the frame in hand
+        self._next_plan: Plan | None = None
+        self._turn = 0
+        self._is_mid_frame = False
+        self._draw_seconds = self._transfer_seconds = self._wait_seconds = 0.0  # of the frame in hand
+        node.reads_ahead = True
+
+    def cue(self, name: str, value: bytes) -> None:
+        if name == PLAN_CUE + self._team.owner:
+            self._next_plan = Plan.from_bytes(value)
+
+    def note(self, message: Message) -> None:  # noqa: B027 (optional)
+        """Every message, before anything is done with it."""
+
+    def poll(self) -> None:  # noqa: B027
+        """Between messages."""
+
+    def replay(self, message: Message, records: memoryview) -> None:
+        show = bool(message.flags & SHOW)
+        if not self._is_mid_frame:
+            self._begin_frame()
+        self._is_mid_frame = not show
+        began, others = perf_counter(), self._transfer_seconds + self._wait_seconds
+        self._replay(self._node.receiver.drawn, message.source, records, show)
+        if show:
+            self._stage.finish()
+        self._draw_seconds += perf_counter() - began - (self._transfer_seconds + self._wait_seconds - others)
+
+    def _replay(self, number: int, source: int, records: memoryview, show: bool) -> None:
+        for share in self._shares:
+            share.state.message = number
+        self._stage.replay(source, records, show)
+
+    def _begin_frame(self) -> None:
+        last, plan = self._plan, self._next_plan
+        is_same = last and plan and (last.epoch, last.secret) == (plan.epoch, plan.secret)
+        self._turn = self._turn + 1 if is_same else 0
+        self._plan = plan
+        self._draw_seconds = self._transfer_seconds = self._wait_seconds = 0.0
+        for share in self._shares:
+            share.assign(self._task(share))
+
+    @abstractmethod
+    def close(self) -> None:
+        """While the stage still has its views."""
+
+    @abstractmethod
+    def _task(self, share: Share) -> Task: ...
+
+    @abstractmethod
+    def _compose(self, share: Share, mark: int, ranks: range, equal_wins: bool) -> bool: ...
