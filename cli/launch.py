@@ -67,7 +67,11 @@ def _network(wall: Wall) -> Network:
 
 
 def _endpoints(wall: Wall, layouts: Mapping[str, NodeLayout]) -> list[Endpoint]:
-    return [Endpoint(node.name, node.host, node.port, layouts[node.name].to_json()) for node in wall.all_nodes]
+    return [
+        Endpoint(node.name, node.host, node.port, layouts[node.name].to_json())
+        for node in wall.all_nodes
+        if node.name in layouts
+    ]
 
 
 def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:

@@ -46,7 +46,7 @@ class Assembler:
         write_surface(share.handle, own)
 
     def _own(self, share: Share, with_depth: bool = False) -> Patch:
-        if not self._readback.begin(share.handle, share.whole, with_depth):
+        if not self._readback.begin(share.handle, share.whole, with_depth=with_depth):
             raise StreamError("there is no picture to add pixels to")
         x, y, colour, depth = self._readback.finish()
         return Patch(x, y, colour.copy(), None if depth is None else depth.copy())

@@ -241,9 +241,9 @@ class Owner(Teammate):
             raise RendererError("it lacks pixels that it had left to a helper, and must start from a snapshot")
         states = [share.state for share in self._shares]
         since, restored = min(state.since for state in states), None
-        if ends_frame and self._last_shown is not None and since <= self._last_shown:
-            if not any(state.builds_deep for state in states) and not self._planner.is_retired:
-                since, restored = self._last_shown + 1, self._last_shown
+        picture_serves = ends_frame and not (self._planner.is_retired or any(state.builds_deep for state in states))
+        if picture_serves and self._last_shown is not None and since <= self._last_shown:
+            since, restored = self._last_shown + 1, self._last_shown
         since = min(since, *(state.whole_since for state in states))
         self._is_shared = False
         self._tally.note_redraw()

@@ -13,6 +13,23 @@ static void attach_depth(GLenum target, GLenum format, GLuint name)
     attach_image(target, format, NAMES_RENDERBUFFER, 0, name);
 }
 
+static void read_from_surface(const Surface *surface, Box box, GLenum depth)
+{
+    root_attach(GL_READ_FRAMEBUFFER, surface->back);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, surface->depth);
+    if (!surface->format.samples) return;
+    const int *size = surface->target.size;
+    GLuint colour_copy = spare_renderbuffer(colour_format(&surface->format), size[0], size[1]);
+    GLuint depth_copy = depth ? spare_renderbuffer(depth, size[0], size[1]) : 0;
+    root_attach(GL_DRAW_FRAMEBUFFER, colour_copy);
+    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, depth_copy);
+    gl.BlitFramebuffer(box.x0, box.y0, box.x1, box.y1, box.x0, box.y0, box.x1, box.y1,
+                       GL_COLOR_BUFFER_BIT | (depth ? GL_DEPTH_BUFFER_BIT : 0), GL_NEAREST);
+    if (depth) attach_depth(GL_DRAW_FRAMEBUFFER, depth, 0);
+    root_attach(GL_READ_FRAMEBUFFER, colour_copy);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, depth_copy);
+}
+
 static void bind_unmapped(Readback *readback)
 {
     if (!readback->buffer) gl.GenBuffers(1, &readback->buffer);
@@ -30,26 +47,36 @@ static const Surface *run_surface(const View *view, const Box *box)
     return surface && holds(surface->target.size, box) ? surface : NULL;
 }
 
-// Starts copying a box into the read-back's buffer, and returns without waiting for the GPU. It reads the view's last
-// picture, or `with_depth` the window that is being composited. Returns false if that lacks the box.
-EXPORT bool glwall_begin_read(Readback *readback, const View *view, const Box *box, bool with_depth)
+static const Surface *drawn_surface(Replayer *source, const Box *box, bool with_depth)
 {
-    const Surface *surface = with_depth ? run_surface(view, box) : NULL;
-    if (with_depth ? !surface : !holds((int[]){view->picture.width, view->picture.height}, box)) return false;
+    replayer = source, context = source->current;
+    const Surface *surface = context->surface;
+    return surface && holds(surface->target.size, box) && (!with_depth || surface->format.depth_bits) ? surface : NULL;
+}
+
+// Starts copying a box into the read-back's buffer, and returns without waiting for the GPU. It reads the window that
+// `source` is drawing, or else `with_depth` the one that is being composited, or else the view's last picture. Returns
+// false if that lacks the box or the depth.
+EXPORT bool glwall_begin_read(Readback *readback, const View *view, Replayer *source, const Box *box, bool with_depth)
+{
+    const Surface *surface = source       ? drawn_surface(source, box, with_depth)
+                             : with_depth ? run_surface(view, box)
+                                          : NULL;
+    if (source || with_depth ? !surface : !holds((int[]){view->picture.width, view->picture.height}, box)) return false;
+    GLenum depth = with_depth ? depth_format(&surface->format) : 0;
     GLsizei width = box->x1 - box->x0, height = box->y1 - box->y0;
     size_t layer = (size_t)4 * width * height, bytes = layer << with_depth;
     enter_root();
-    root_attach(GL_READ_FRAMEBUFFER, surface ? surface->back : view->picture.name);
+    if (surface) read_from_surface(surface, *box, depth);
+    else root_attach(GL_READ_FRAMEBUFFER, view->picture.name);
     bind_unmapped(readback);
     if (bytes > readback->bytes) gl.BufferData(GL_PIXEL_PACK_BUFFER, readback->bytes = bytes, NULL, GL_STREAM_READ);
     gl.ReadPixels(box->x0, box->y0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    if (surface) {
-        attach_depth(GL_READ_FRAMEBUFFER, depth_format(&surface->format), surface->depth);
-        gl.ReadPixels(box->x0, box->y0, width, height, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, (void *)layer);
-        attach_depth(GL_READ_FRAMEBUFFER, depth_format(&surface->format), 0);
-    }
+    if (depth) gl.ReadPixels(box->x0, box->y0, width, height, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, (void *)layer);
+    if (depth) attach_depth(GL_READ_FRAMEBUFFER, depth, 0);
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     gl.Flush();
+    if (source) leave_root();
     return true;
 }
 

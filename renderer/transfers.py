@@ -1,6 +1,6 @@
 """Pixels out of and into a view's buffers. Boxes count from the surface's lower left corner, and rows go upwards.
 
-Views are the replay library's handles.
+Views and replayers are the replay library's handles.
 """
 
 import ctypes
@@ -20,7 +20,7 @@ class _Readback(ctypes.Structure):
 
 
 for _name, _result, _arguments in (
-    ("begin_read", c_bool, (POINTER(_Readback), c_void_p, native.Box, c_bool)),
+    ("begin_read", c_bool, (POINTER(_Readback), c_void_p, c_void_p, native.Box, c_bool)),
     ("finish_read", POINTER(ctypes.c_uint32), (POINTER(_Readback),)),
     ("free_readback", None, (POINTER(_Readback),)),
     ("write_surface", c_bool, (c_void_p, native.Box, c_void_p, c_void_p)),
@@ -44,9 +44,9 @@ class Readback:
         self._state = _Readback()
         self._box, self._layers = Box(0, 0, 0, 0), 0
 
-    def begin(self, view: int, box: Box, with_depth: bool = False) -> bool:
-        """Reads the view's last picture, or `with_depth` the window that is being composited, if it has the box."""
-        if begun := bool(library.glwall_begin_read(self._state, view, _corners(box), with_depth)):
+    def begin(self, view: int, box: Box, replayer: int | None = None, with_depth: bool = False) -> bool:
+        """Reads the window that `replayer` draws, else `with_depth` the one being composited, else the last picture."""
+        if begun := bool(library.glwall_begin_read(self._state, view, replayer, _corners(box), with_depth)):
             self._box, self._layers = box, 1 + with_depth
         return begun
 

@@ -27,7 +27,7 @@ HABITS = OwnScene("habits")
 
 def team_wall(helpers=1, size=SIZE, groups=None, screen="", helper=""):
     text = '[[node]]\nname = "node1"\naddress = "10.77.0.2"\n'
-    text += f'[[node.screen]]\nposition = [0, 0]\nresolution = {list(size)}\n{screen}\n'
+    text += f"[[node.screen]]\nposition = [0, 0]\nresolution = {list(size)}\n{screen}\n"
     for host in range(2, helpers + 2):
         text += f'[[node]]\nname = "node{host}"\naddress = "10.77.0.{host + 1}"\nhelps = "node1"\n{helper}\n'
         text += f"group = {groups[host - 2]}\n" if groups else ""

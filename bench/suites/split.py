@@ -1,0 +1,127 @@
+"""What a helper gains. Each renderer is llvmpipe on one thread, so it stands for one GPU."""
+
+import json
+import subprocess
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bench.errors import BenchError
+from bench.results import Results
+from bench.rig import GLWALL, Driver, Rig
+from bench.suite import Case, Suite
+from bench.tables import Table, figure, middle, number, tabulate, verdict
+from bench.workloads import compiled
+
+LEAST_GAIN = 1.5
+MOST_IMBALANCE, FRAMES_TO_BALANCE = 0.15, 20
+FIGURES = ("alone_fps", "fps", "gain", "shared", "transfer_ms", "pixel_bytes", "balanced_at", "predicted")
+
+_SECONDS_FOR_A_RUN = 120
+_OWNER = (
+    '[[node]]\nname = "owner"\naddress = "127.0.0.1"\n[[node.screen]]\nposition = [0, 0]\nresolution = [960, 720]\n'
+)
+_HELPER = '[[node]]\nname = "helper"\naddress = "127.0.0.2"\nhelps = "owner"\n'
+
+
+@dataclass(frozen=True)
+class Load:
+    """One of loads.c, or a program's command line."""
+
+    words: str
+    frames: int = 40
+    is_real: bool = False
+
+    def command(self, folder: Path) -> list[str]:
+        return self.words.split() if self.is_real else [str(compiled("loads", folder)), self.words]
+
+
+def _glwall(rig: Rig, *words: str | Path, **switches: str) -> str:
+    environment = rig.environment(Driver.LLVMPIPE) | {"LP_NUM_THREADS": "0", "GLWALL_PREVIEW": "off"}
+    environment |= {f"GLWALL_{name.upper()}": value for name, value in switches.items()}
+    result = subprocess.run(
+        [*GLWALL, *words], env=environment, capture_output=True, text=True, timeout=_SECONDS_FOR_A_RUN
+    )
+    if result.returncode:
+        raise BenchError(f"it exited with status {result.returncode}: {result.stderr.strip()[-300:]}")
+    return result.stdout
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A load on one renderer, and then on two."""
+
+    load: Load
+    switches: Mapping[str, str]
+
+    def measure(self, rig: Rig) -> dict[str, float]:
+        return _compare(rig, self.load, self.switches)
+
+    def brief(self) -> "Trial":
+        return replace(self, load=replace(self.load, frames=8))
+
+
+def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, float]:
+    wall, stats_file, recording = (rig.folder / name for name in ("split.toml", "stats.json", "split.glwall"))
+    run = "run", "--local", "--headless", "--wall", wall, "--frames", str(load.frames), "--stats", stats_file
+    stats = []
+    for text in (_OWNER, _OWNER + _HELPER):
+        wall.write_text(text)
+        _glwall(rig, *run, *["--record", recording] * load.is_real, "--", *load.command(rig.folder), **switches)
+        stats.append(json.loads(stats_file.read_text()))
+    alone, helped = stats
+    team = helped["helpers"]["owner"]
+    helper, imbalances = team["renderers"]["helper"], team["imbalance"]
+    sample = {"alone_fps": alone["fps"], "fps": helped["fps"], "gain": helped["fps"] / alone["fps"]}
+    sample |= {"shared": team["shared_frames"] / team["frames"], "transfer_ms": helper["transfer_ms"]}
+    sample["pixel_bytes"] = helper["pixel_bytes"] / max(1, helper["frames"])
+    sample["balanced_at"] = next((n for n, gap in enumerate(imbalances, 1) if gap <= MOST_IMBALANCE), load.frames)
+    if load.is_real:
+        predictions = json.loads(_glwall(rig, "analyse", recording, "--json"))["predictions"]
+        sample["predicted"] = predictions["glwall"][switches["split"]]["2"]
+    return sample
+
+
+def _case(name: str, load: Load, split: str, **switches: str) -> Case:
+    return Case(name, Trial(load, {"split": split, **switches}))
+
+
+FILL, GEOMETRY, SPARSE = Load("fill"), Load("geometry"), Load("sparse", 200)
+TARGETS = [_case("fill, 2d", FILL, "2d"), _case("fill, dplex", FILL, "dplex"), _case("geometry, db", GEOMETRY, "db")]
+OTHERS = [_case("fill, pixel", FILL, "pixel"), _case("geometry, dplex", GEOMETRY, "dplex")]
+LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d")
+PATHS = [
+    _case("both", SPARSE, "dplex"),
+    _case("synchronous read-back", SPARSE, "dplex", readback="sync"),
+    _case("no regions of interest", SPARSE, "dplex", roi="off"),
+]
+PROGRAMS = [
+    _case(f"{name}, {split}", Load(words, frames, is_real=True), split)
+    for name, words, frames, split in (
+        ("glxgears", "glxgears -geometry 640x480", 300, "dplex"),
+        ("glmark2 jellyfish", "glmark2 -s 640x480 -b jellyfish:duration=600", 60, "2d"),
+        ("glmark2 bump", "glmark2 -s 640x480 -b bump:bump-render=high-poly:duration=600", 100, "dplex"),
+    )
+]
+
+
+def tables(results: Results) -> Iterator[Table]:
+    def lines(*cases: Case) -> dict[str, list[str]]:
+        return {case.name: [case.name] for case in cases}
+
+    rates = {"One renderer, fps": middle("alone_fps"), "Two, fps": middle("fps"), "Speed-up": figure("gain")}
+    goal = {f"At least {LEAST_GAIN}": lambda row: verdict(row.median("gain") >= LEAST_GAIN)}
+    yield tabulate("A helper on the same machine, at 960 x 720:", results, ["Load"], lines(*TARGETS), rates | goal)
+    yield tabulate("Other modes:", results, ["Load"], lines(*OTHERS), rates)
+    balance = {
+        f"Frames until within {MOST_IMBALANCE:.0%}": lambda row: number(row.median("balanced_at")),
+        f"At most {FRAMES_TO_BALANCE}": lambda row: verdict(row.median("balanced_at") <= FRAMES_TO_BALANCE),
+    }
+    yield tabulate("All the load in the left 30%:", results, ["Load"], lines(LOPSIDED), rates | balance)
+    costs = {"Fps": figure("fps"), "Helper's ms": middle("transfer_ms"), "KB a frame": middle("pixel_bytes", 1e-3)}
+    yield tabulate("The pixel path, under a light and sparse scene:", results, ["With"], lines(*PATHS), costs)
+    predicted = {"Predicted": middle("predicted"), "Share of frames split": middle("shared")}
+    yield tabulate("Real programs, beside `glwall analyse`:", results, ["Program"], lines(*PROGRAMS), rates | predicted)
+
+
+SUITE = Suite("split", [*TARGETS, *OTHERS, LOPSIDED, *PATHS, *PROGRAMS], tables, figures=FIGURES)

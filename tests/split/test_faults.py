@@ -1,0 +1,94 @@
+"""Real daemons: whatever happens to a helper, the picture is right."""
+
+import os
+import signal
+
+import pytest
+
+from tests.split.teams import HABITS, SIZE, OwnScene, team_wall
+from tests.support.grids import Grid
+from tests.support.live_wall import LiveWall, children, eventually
+from tests.support.pictures import assert_matches
+
+FULL = pytest.mark.full
+
+
+class TeamGrid(Grid):
+    def write(self, folder):
+        (path := folder / "wall.toml").write_text(team_wall())
+        return path
+
+
+@pytest.fixture
+def wall(lan, tmp_path, desktop, spawn, cleanup):
+    return LiveWall(TeamGrid(SIZE, (0, 0), ((), ())), lan(2), tmp_path, desktop, spawn, cleanup)
+
+
+def team(wall):
+    return wall.figures()["helpers"].get("node1", {"frames": 0, "shared_frames": 0})
+
+
+def step_until_shared(wall, show, shown):
+    """Returns the frames shown by then."""
+    before = team(wall)["shared_frames"]
+    while team(wall)["shared_frames"] == before:
+        show.step(1)
+        shown += 1
+        eventually(lambda shown=shown: team(wall)["frames"] >= shown)
+    return shown
+
+
+@pytest.mark.parametrize(
+    ("mode", "scene", "fault"),
+    [
+        ("2d", HABITS, signal.SIGKILL),
+        pytest.param(
+            "2d", OwnScene("habits", ("KEEPS=GL_COLOR_BUFFER_BIT|GL_STENCIL_BUFFER_BIT",)), signal.SIGKILL, marks=FULL
+        ),
+        *(pytest.param(mode, HABITS, signal.SIGSTOP, marks=FULL) for mode in ("dplex", "db", "pixel")),
+    ],
+    ids=str,
+)
+def test_a_helper_is_lost_in_the_last_frame(studio, wall, tmp_path, mode, scene, fault):
+    show = wall.run(studio.command(scene, SIZE, 6), GLWALL_SPLIT=mode)
+    show.step(4)
+    eventually(lambda: team(wall)["frames"] == 5, lambda: show.said)
+    for pid in (*children(wall.daemons[2].pid), wall.daemons[2].pid):
+        os.kill(pid, fault)
+    picture, stats = show.finish()
+    wall.kill_daemon(2)
+    assert_matches(picture, studio.native(scene, SIZE, 6), tmp_path)
+    assert stats["helpers"]["node1"]["shared_frames"] >= 2
+    assert stats["nodes"]["node1"]["drops"] == 0
+    assert any("lost node node2" in line and "node1 goes on without its help" in line for line in show.said)
+
+
+@FULL
+@pytest.mark.parametrize("mode", ["2d", "db"])
+def test_a_helper_that_is_missing_at_the_start_joins_later(studio, wall, tmp_path, mode):
+    wall.kill_daemon(2)
+    show = wall.run(studio.command(HABITS, SIZE, 400), GLWALL_SPLIT=mode)
+    show.await_line("starts without this helper")
+    wall.start_daemon(2)
+    step_until_shared(wall, show, 1)
+    picture, stats = show.finish()
+    assert_matches(picture, studio.native(HABITS, SIZE, 400), tmp_path)
+    assert stats["helpers"]["node1"]["redrawn_frames"] == 0
+    assert show.said[1:] == ["node node2 has joined"]
+
+
+@FULL
+def test_a_helper_that_cannot_reach_its_owner(studio, wall, spawn, tmp_path):
+    assert spawn(wall.network.command(2, "ip", "route", "add", "blackhole", wall.network.address(1))).wait() == 0
+    show = wall.run(studio.command(HABITS, SIZE, 6))
+    picture, stats = show.finish()
+    assert_matches(picture, studio.native(HABITS, SIZE, 6), tmp_path)
+    assert stats["helpers"]["node1"]["redrawn_frames"] == 1
+    (line,) = show.said
+    assert "without helper node2" in line
+
+
+def test_a_wrong_device_gets_the_list_and_costs_only_that_helper(studio, share, tmp_path):
+    outcome = share(HABITS, "2d", team_wall(helper="device = 9"))
+    assert_matches(outcome.picture, studio.native(HABITS, SIZE, 6), tmp_path)
+    assert any("it has no device 9; its EGL devices are: 0 (" in line for line in outcome.said)
