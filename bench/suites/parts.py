@@ -29,7 +29,7 @@ def name(ranks: int, way: str) -> str:
 class Soup:
     ranks: int
     way: str
-    frames: int = 50
+    frames: int = 36
 
     def brief(self) -> "Soup":
         return replace(self, frames=4)
