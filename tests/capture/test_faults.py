@@ -168,6 +168,8 @@ def test_a_real_program_comes_back_right_from_each_fault(live_wall, tmp_path, na
     if name == "openarena":
         program = f"{OPENARENA} opengl1".replace("width 640", "width 320").replace("height 480", "height 240").split()
     variables = {"HOME": str(tmp_path), "SDL_AUDIODRIVER": "dummy"}
+    if name == "openarena":
+        variables["GLWALL_PREVIEW"] = "off"  # llvmpipe takes minutes for each drawing of the demo
     record = tmp_path / "show.glwall"
     show = wall.run(program, "--frames", str(first_fault + 20), "--record", record, **variables)
     show.step(first_fault - 1)

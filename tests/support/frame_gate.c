@@ -9,6 +9,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// Probes and tool windows are not on the wall, so their frames do not count.
+static int is_of_main_window(const Notice *notice)
+{
+    static uint32_t window, area = 32 * 32;
+    if (notice->width * notice->height > area) window = notice->window, area = notice->width * notice->height;
+    return notice->window == window;
+}
+
 ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
     ssize_t sent = syscall(SYS_sendmsg, fd, message, flags);
@@ -16,7 +24,8 @@ ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
     char token;
     if (sent < 0 || !message->msg_iovlen || message->msg_iov->iov_len != sizeof(Notice)) return sent;
     getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    if (type == SOCK_SEQPACKET && ((const Notice *)message->msg_iov->iov_base)->kind == NOTICE_FRAME)
+    const Notice *notice = message->msg_iov->iov_base;
+    if (type == SOCK_SEQPACKET && notice->kind == NOTICE_FRAME && is_of_main_window(notice))
         TEMP_FAILURE_RETRY(read(atoi(getenv("FRAME_GATE")), &token, 1));
     return sent;
 }
