@@ -100,7 +100,7 @@ def _open_wall(
         from glwall.cli.wall_source import WallSource
 
         source = WallSource(options.wall, switches, is_local, name)
-        wall = source.wall
+        wall = replace(source.wall, helper_nodes=())  # the nodes draw nothing that a helper could share
         for warning in wall.warnings():
             report(warning)
         show = replace(show, layouts=source.layouts(wall), services=[*show.services, *room_services(wall)])

@@ -41,4 +41,5 @@ def whole_wall(layouts: Sequence[NodeLayout]) -> NodeLayout:
         outputs=tuple(output._replace(warp=None, blend=None) for layout in layouts for output in layout.outputs),
         monitors=(),
         takes_input=False,
+        device=None,
     )

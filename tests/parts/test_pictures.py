@@ -29,7 +29,9 @@ def cases(*by_default):
 def test_on_one_machine(parts, ranks, mode, way):
     """The window is half of the canvas's size, has no alpha, and is cleared to an opaque colour."""
     grid = Grid(resolution=(101, 77), bezel=(8, 6), nodes=GRID.nodes)
-    options = "--wall", grid.write(parts.folder), "--local", "--parts", mode, "--compositing", way, "--frames", "4"
+    with (wall := grid.write(parts.folder)).open("a") as file:
+        file.write('[[node]]\nname = "idle"\naddress = "10.77.0.9"\nhelps = "node1"\n')
+    options = "--wall", wall, "--local", "--parts", mode, "--compositing", way, "--frames", "4"
     parts.run(ranks, options, parts.blades((105, 80), 1000), BLADES=mode)
     assert_matches(parts.picture, parts.native(grid.canvas, BLADES=mode), parts.folder, grid.screens)
     assert parts.said == []
