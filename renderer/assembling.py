@@ -28,7 +28,7 @@ class Assembler:
                     own.colour[rows] = _unpacked(packed, Box(0, 0, share.whole.width, len(rows))).colour
             write_picture(share.handle, own)
         elif split is Split.SAMPLES:
-            sums = self._own(share).colour.view(np.uint8).astype(np.uint32 if len(parts) > 254 else np.uint16)
+            sums = self._own(share).colour.view(np.uint8).astype(np.uint32)
             for _, packed in parts:
                 sums += _unpacked(packed, share.whole).colour.view(np.uint8)
             means = (sums + (len(parts) + 1) // 2) // (len(parts) + 1)

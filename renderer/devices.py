@@ -31,6 +31,7 @@ def list_devices() -> list[Device]:
     return [
         Device(handle, tuple(os.fsdecode(path) for name in _DRM_FILES if (path := text(handle, name))))
         for handle in handles[: count.value]
+        if handle
     ]
 
 

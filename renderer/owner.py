@@ -121,10 +121,9 @@ class Owner(Teammate):
 
     def _complete_frame(self) -> None:
         states = [share.state for share in self._shares]
-        builds = any(state.builds for state in states)
-        self._planner.note_frame(builds)
+        self._planner.note_frame(any(state.builds for state in states))
         if not all(state.is_right for state in states):
-            self._fail(is_history=builds and not self._has_failed and self._is_shared)
+            self._fail(is_history=self._is_shared and not self._has_failed)
         if self._is_shared and self._plan and not self._has_failed:
             with suppress(_Missing):
                 self._gather(self._plan)
@@ -154,7 +153,7 @@ class Owner(Teammate):
                 raise self._lose(names[0], str(error)) from None
             self._transfer_seconds += perf_counter() - began
         times[owner] = [self._draw_seconds, self._transfer_seconds]
-        seconds = {}
+        seconds: dict[str, float] = {}
         for index in set(crews.values()):
             crew, regions = plan.crews[index], plan.regions[index]
             seconds |= {name: sum(times[name]) for name in crew}

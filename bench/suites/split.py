@@ -64,10 +64,11 @@ class Trial:
 def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, float]:
     wall, stats_file, recording = (rig.folder / name for name in ("split.toml", "stats.json", "split.glwall"))
     run = "run", "--local", "--headless", "--wall", wall, "--frames", str(load.frames), "--stats", stats_file
+    records = ["--record", str(recording)] * load.is_real
     stats = []
     for text in (_OWNER, _OWNER + _HELPER):
         wall.write_text(text)
-        _glwall(rig, *run, *["--record", recording] * load.is_real, "--", *load.command(rig.folder), **switches)
+        _glwall(rig, *run, *records, "--", *load.command(rig.folder), **switches)
         stats.append(json.loads(stats_file.read_text()))
     alone, helped = stats
     team = helped["helpers"]["owner"]
