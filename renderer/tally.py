@@ -15,7 +15,7 @@ _SECONDS_BETWEEN_NEWS = 0.5
 class Tally:
     def __init__(self, team: Team) -> None:
         self.has_dealt = False  # in the frame in hand
-        self.frames_undealt = 0  # in a row, though shared
+        self.frames_undealt = 0  # though shared, before any was dealt
         self._team = team
         self._counts: Counter[str] = Counter()
         self._totals: dict[str, defaultdict[str, float]] = {name: defaultdict(float) for name in team.names}
@@ -25,7 +25,7 @@ class Tally:
 
     def count_shares(self, crew: Sequence[str], regions: Sequence[Region], crews: int, split: Split) -> None:
         if split is Split.DRAWS:
-            self.frames_undealt = 0 if self.has_dealt else self.frames_undealt + 1
+            self.frames_undealt += not (self.has_dealt or self._counts["shared"])
         for name, (x0, y0, x1, y1) in zip(crew, regions, strict=True):
             is_even = split in (Split.PIXELS, Split.SAMPLES)
             if split is not Split.DRAWS or self.has_dealt:

@@ -85,7 +85,9 @@ LATE_SAMPLE = {(LATE_HABITS[0], "dplex"), (LATE_HABITS[1], "dplex"), ("FRONT", "
 def test_a_program_may_begin_to_build_on_shared_frames(studio, share, tmp_path, habit, mode):
     scene = OwnScene(HABITS.name, (habit,))
     outcome = share(scene, mode, frames=14)
-    assert_matches(outcome.picture, studio.native(scene, SIZE, 14), tmp_path)
+    # Natively, Mesa's front buffer does not receive the swapped picture.
+    expected = share(scene, mode, team_wall(0), 14).picture if habit == "FRONT" else studio.native(scene, SIZE, 14)
+    assert_matches(outcome.picture, expected, tmp_path)
     assert outcome.team["shared_frames"] >= 3
     assert len(outcome.said) == (mode == "dplex" or habit == "FRONT") or mode == "2d"
 
