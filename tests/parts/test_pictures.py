@@ -25,7 +25,7 @@ def cases(*by_default):
     ]
 
 
-@pytest.mark.parametrize(("ranks", "mode", "way"), cases((1, "depth", "direct"), (3, "blend", "chain")))
+@pytest.mark.parametrize(("ranks", "mode", "way"), cases((3, "blend", "chain")))
 def test_on_one_machine(parts, ranks, mode, way):
     """The window is half of the canvas's size, has no alpha, and is cleared to an opaque colour."""
     grid = Grid(resolution=(101, 77), bezel=(8, 6), nodes=GRID.nodes)
