@@ -87,8 +87,7 @@ def _view(part: Part, options: Namespace, say: progress.Say) -> None:
     view = _first_view(options)
     with failing_together(part):
         steps = files.open_steps(options.files, options.value, options.types)
-        files.require("OpenGL.GL", "PyOpenGL")
-    from glwall.particles.viewer import Script, show
+    from glwall.particles.viewer import Script, show  # only here, so that --generate needs no GL
 
     script = Script(options.frames, options.spin, options.screenshot, options.stats)
     show(part, steps, view, script, progress.silent if part.index else progress.shown(say), say)

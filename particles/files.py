@@ -1,6 +1,5 @@
 """From the files that the user names to time steps."""
 
-import importlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -10,13 +9,6 @@ from glwall.particles import npy
 from glwall.particles.source import ParticleError, Step
 
 HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
-
-
-def require(module: str, package: str) -> None:
-    try:
-        importlib.import_module(module)
-    except ImportError as error:
-        raise ParticleError(f"this needs {package}: pip install 'glwall[particles]' ({error})") from None
 
 
 def open_steps(paths: Sequence[Path], value: str | None = None, types: Collection[int] | None = None) -> list[Step]:
@@ -29,8 +21,7 @@ def open_steps(paths: Sequence[Path], value: str | None = None, types: Collectio
                 raise ParticleError(f"--types is for HDF5 snapshots, and {path} is a .npy file")
             steps += npy.read_steps(path, value)
         elif path not in seen:
-            require("h5py", f"h5py to read {path}, which is not a .npy file")
-            from glwall.particles import gadget
+            from glwall.particles import gadget  # only here, as h5py is slow to load
 
             if not gadget.is_hdf5(path):
                 raise ParticleError(f"{path} is neither a .npy file nor HDF5: it lacks the signature of either")

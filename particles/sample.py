@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glwall.particles.files import HDF5_SUFFIXES, require
+from glwall.particles.files import HDF5_SUFFIXES
 from glwall.particles.progress import Progress, silent
 from glwall.particles.source import Array, ParticleError
 from glwall.particles.together import pieces
@@ -66,9 +66,7 @@ class Web:
 def generate(path: Path, count: int, steps: int = 1, seed: int = 0, progress: Progress = silent) -> list[Path]:
     """Writes one .npy file, or an HDF5 file for each step. It overwrites nothing, and leaves nothing if it fails."""
     is_hdf5 = path.suffix.lower() in HDF5_SUFFIXES
-    if is_hdf5:
-        require("h5py", "h5py to write HDF5")
-    elif path.suffix.lower() != ".npy":
+    if not is_hdf5 and path.suffix.lower() != ".npy":
         raise ParticleError(f"cannot tell which format {path} should have: end its name with .npy or .hdf5")
     try:
         needed, free = count * steps * (36 if is_hdf5 else 16), shutil.disk_usage(path.parent).free

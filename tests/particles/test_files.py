@@ -1,6 +1,5 @@
 """The readers, the loader and the generator."""
 
-import sys
 from pathlib import Path
 
 import h5py
@@ -182,14 +181,6 @@ def test_a_wrong_file_gets_one_message(tmp_path, capsys, make, options, message)
     assert main(["particles", str(make(tmp_path)), *options]) == 1
     (line,) = (line for line in capsys.readouterr().err.splitlines() if "loading" not in line)
     assert message in line
-
-
-@pytest.mark.parametrize("module", ["h5py", "OpenGL.GL"])
-def test_a_missing_package_is_named(tmp_path, capsys, monkeypatch, module):
-    path = gadget({}, PartType0=POINTS)(tmp_path)
-    monkeypatch.setitem(sys.modules, module, None)
-    assert main(["particles", str(path)]) == 1
-    assert "pip install 'glwall[particles]'" in capsys.readouterr().err
 
 
 def test_both_formats_of_sample_hold_the_same_seeded_particles(tmp_path, monkeypatch):

@@ -35,7 +35,7 @@ def picture(desktop, tmp_path):
         shot = ["--screenshot", str(tmp_path / "shot.png")]
         viewer = [*GLWALL, "particles", *SMALL, "--frames", "2", "--stats", str(tmp_path / "stats.json")]
         command = [*on_ranks(ranks, mode, *shot), *viewer] if ranks else [*viewer, *shot]
-        run_checked([*command, *map(str, arguments)], desktop.environment())
+        subprocess.run([*command, *map(str, arguments)], env=desktop.environment(), check=True)
         return load_picture(tmp_path / "shot.png")
 
     return take
@@ -113,7 +113,7 @@ def test_the_papers_256_cubed_on_a_2x2_wall(picture, tmp_path):
     (path,) = generate(tmp_path / "cube.npy", 256**3)
     try:
         options = path, "--size", "1280x960", "--frames", 1
-        alone = picture(*options)
+        alone = picture(*options, ranks=1)
         (whole,) = json.loads((tmp_path / "stats.json").read_text())["ranks"]
         assert_matches(picture(*options, ranks=4), alone, tmp_path)
     finally:
