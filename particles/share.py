@@ -25,7 +25,7 @@ def needs_chain(part: Part) -> bool:
 
 class Share:
     def __init__(self, part: Part, steps: Sequence[Step], view: View, progress: Progress, say: Say) -> None:
-        """Loads the view's step. It needs no GL context until `follow`."""
+        """Loads the view's step, which reaches GL at the first `follow`."""
         self._part, self._steps, self._progress, self._say = part, steps, progress, say
         self.step_count = len(steps)
         self.buffers: list[Vertices] = []

@@ -20,7 +20,7 @@ from glwall.particles.graphics import make_texture, open_window, read_window
 from glwall.particles.legend import Legend, bar_height
 from glwall.particles.progress import Progress, Say
 from glwall.particles.share import Share, needs_chain
-from glwall.particles.source import ParticleError, Step
+from glwall.particles.source import Array, ParticleError, Step
 from glwall.particles.together import failing_together
 from glwall.particles.view import View
 from glwall.parts import Part
@@ -61,52 +61,59 @@ class Painter:
 
 def show(part: Part, steps: Sequence[Step], view: View, script: Script, progress: Progress, say: Say) -> None:
     _check(part, len(steps), view, script)
-    start = time.perf_counter()
-    share = Share(part, steps, view, progress, say)
-    loading = time.perf_counter() - start
-    view.camera.frame(share.survey.bounds)
-    if view.is_log is None:
-        view.is_log = suits_log(share.survey)
-
     with ExitStack() as stack:
         with failing_together(part):
             title = f"{TITLE}, part {part.index}" if part.index else TITLE
             window = stack.enter_context(open_window(view.size, title, takes_input=part.index == 0))
-        painter = Painter(part)
-        controls = Controls(window, view, share) if part.index == 0 else None
-        frames, first_swap, last_swap, picture = 0, 0.0, 0.0, None
-        while frames != script.frames:
-            if controls:
-                controls.update()
-                if view.nearest_in_front and needs_chain(part):
-                    view.nearest_in_front = False
-                    say(_NO_NEAREST)
-            else:
-                glfw.poll_events()
-            view = part.share(view)
-            if view.is_over:
-                break
-            if part.index and glfw.get_framebuffer_size(window) != view.size:
-                glfw.set_window_size(window, *view.size)
-            share.follow(view)
-            painter.draw(share, view)
-            frames += 1
-            if script.screenshot and script.frames in (None, frames):
-                picture = read_window(*view.size)
-            glfw.swap_buffers(window)
-            last_swap = time.perf_counter()
-            first_swap = first_swap or last_swap
-            view.camera.orbit(script.spin, 0)
+        start = time.perf_counter()
+        share = Share(part, steps, view, progress, say)
+        loading = time.perf_counter() - start
+        view.camera.frame(share.survey.bounds)
+        if view.is_log is None:
+            view.is_log = suits_log(share.survey)
+        frames, seconds, picture = _draw_frames(part, window, share, view, script, say)
 
-        figures = _figures(part, share, frames, last_swap - first_swap, loading)
-        with failing_together(part):
-            try:
-                if script.screenshot and picture is not None:
-                    Image.fromarray(picture).save(script.screenshot, "PNG")
-                if script.stats and part.index == 0:
-                    script.stats.write_text(json.dumps(figures, indent=2) + "\n")
-            except OSError as error:
-                raise ParticleError(f"cannot write {error.filename or 'the results'}: {error.strerror}") from None
+    figures = _figures(part, share, frames, seconds, loading)
+    with failing_together(part):
+        try:
+            if script.screenshot and picture is not None:
+                Image.fromarray(picture).save(script.screenshot, "PNG")
+            if script.stats and part.index == 0:
+                script.stats.write_text(json.dumps(figures, indent=2) + "\n")
+        except OSError as error:
+            raise ParticleError(f"cannot write {error.filename or 'the results'}: {error.strerror}") from None
+
+
+def _draw_frames(
+    part: Part, window: Any, share: Share, view: View, script: Script, say: Say
+) -> tuple[int, float, Array | None]:
+    """Returns their number, the seconds from the first to the last, and the last one if it is to be saved."""
+    painter = Painter(part)
+    controls = Controls(window, view, share) if part.index == 0 else None
+    frames, first_swap, last_swap, picture = 0, 0.0, 0.0, None
+    while frames != script.frames:
+        if controls:
+            controls.update()
+            if view.nearest_in_front and needs_chain(part):
+                view.nearest_in_front = False
+                say(_NO_NEAREST)
+        else:
+            glfw.poll_events()
+        view = part.share(view)
+        if view.is_over:
+            break
+        if part.index and glfw.get_framebuffer_size(window) != view.size:
+            glfw.set_window_size(window, *view.size)
+        share.follow(view)
+        painter.draw(share, view)
+        frames += 1
+        if script.screenshot and script.frames in (None, frames):
+            picture = read_window(*view.size)
+        glfw.swap_buffers(window)
+        last_swap = time.perf_counter()
+        first_swap = first_swap or last_swap
+        view.camera.orbit(script.spin, 0)
+    return frames, last_swap - first_swap, picture
 
 
 def _check(part: Part, step_count: int, view: View, script: Script) -> None:

@@ -155,7 +155,6 @@ WRONG = [
     (lambda folder: cut_short(saved(folder, ROWS)), [], "cut short"),
     (lambda folder: saved(folder, np.array([{}, 1], object)), [], "pickled"),
     (lambda folder: saved(folder, ROWS[:0]), [], "no particles"),
-    (lambda folder: saved(folder, ROWS * np.nan), [], "finite coordinates"),
     (lambda folder: saved(folder, ROWS[:, :2]), [], "no column for z"),
     (lambda folder: saved(folder, ROWS[0]), [], "shape (4,)"),
     (lambda folder: saved(folder, ROWS.T), [], "Transpose"),
@@ -179,7 +178,7 @@ WRONG = [
 @pytest.mark.parametrize("make, options, message", WRONG, ids=[message for *_, message in WRONG])
 def test_a_wrong_file_gets_one_message(tmp_path, capsys, make, options, message):
     assert main(["particles", str(make(tmp_path)), *options]) == 1
-    (line,) = (line for line in capsys.readouterr().err.splitlines() if "loading" not in line)
+    (line,) = capsys.readouterr().err.splitlines()
     assert message in line
 
 

@@ -20,7 +20,11 @@ BOX = ["--highlight-box", "0", "0", "0", "100", "100", "45"]  # more than one ra
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
-    return generate(tmp_path_factory.mktemp("particles") / "web.npy", 20_000, steps=2)[0]
+    (path,) = generate(tmp_path_factory.mktemp("particles") / "web.npy", 20_000, steps=2)
+    steps = np.load(path)
+    steps[:, :2, :3] = [[0] * 3, [100] * 3]  # the first view is then the same from either step
+    np.save(path, steps)
+    return path
 
 
 def on_ranks(ranks, mode, *options):
@@ -84,6 +88,13 @@ def test_three_ranks_say_once_what_is_wrong(desktop, tmp_path):
     command = [*on_ranks(3, "depth"), *GLWALL, "particles", str(tmp_path / "flat.npy")]
     result = subprocess.run(command, env=desktop.environment(), capture_output=True, text=True)
     assert result.returncode and result.stderr.count("no column for z") == 1 and "Traceback" not in result.stderr
+
+
+def test_a_file_of_nothing_but_nan_is_refused(desktop, tmp_path):
+    np.save(tmp_path / "nan.npy", np.full((9, 3), np.nan))
+    command = [*GLWALL, "particles", str(tmp_path / "nan.npy")]
+    result = subprocess.run(command, env=desktop.environment(), capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.endswith("no particle of nan.npy has finite coordinates\n")
 
 
 @pytest.mark.parametrize("ranks", [None, pytest.param(3, marks=pytest.mark.full)])
