@@ -19,11 +19,18 @@ RANKS = 1, 2, 4
 FIGURES = "fps", "loading_seconds", "viewer_mb", "rank_mb", "moved", "redistribution_seconds"
 
 _HIGHLIGHT = "--highlight-box", "30", "30", "30", "70", "70", "70"
+# llvmpipe takes seconds for each frame, so no run draws more than it has to.
+_PROGRAMS = {
+    # A shadow context draws the first two frames too, which a null driver in the viewer alone keeps out of the rate.
+    "depth": ("env", f"{Driver.NULL.value}=1", *GLWALL, "particles", "--frames", "2", "--spin", "5"),
+    # For memory and redistribution, with the particles out of sight.
+    "blend": (*GLWALL, "particles", "--frames", "1", "--target", "0", "0", "1e4", *_HIGHLIGHT),
+}
 
 
 @dataclass(frozen=True)
 class Viewer:
-    """On `glwall run`'s own 2x2 wall. A blended run has a highlight, and ends after its first frame."""
+    """On `glwall run`'s own 2x2 wall."""
 
     ranks: int
     compositing: str
@@ -33,14 +40,15 @@ class Viewer:
         data, wall_file, viewer_file = (rig.folder / name for name in (f"{self.side}.npy", "wall.json", "viewer.json"))
         if not data.exists():
             self._run(rig, [*GLWALL, "particles", "--generate", f"{self.side}^3", str(data)])
-        script = ("--frames", "1", *_HIGHLIGHT) if self.compositing == "blend" else ("--frames", "2", "--spin", "5")
-        launcher = *GLWALL, "run", "--parts", self.compositing, "--headless", "--stats", wall_file, "--"
-        viewer = *GLWALL, "particles", data, "--stats", viewer_file, *script
+        launcher = *GLWALL, "run", "--parts", self.compositing, "--headless", "--stats", str(wall_file), "--"
+        viewer = *_PROGRAMS[self.compositing], str(data), "--stats", str(viewer_file)
         rank_mb = self._run(rig, mpirun(self.ranks, *launcher, *viewer))
 
         wall, figures = (json.loads(file.read_text()) for file in (wall_file, viewer_file))
+        # The wall's own rate will not do: GLFW swaps an empty frame as it opens a window, which is before the loading.
+        busiest_ms = max(rank["draw_ms"] + rank["composite_ms"] for rank in wall["ranks"])
         return {
-            "fps": (wall["frames"] - 1) / wall["seconds"] if wall["seconds"] else 0,
+            "fps": 1000 * figures["frames"] / (busiest_ms * wall["frames"]),
             "loading_seconds": figures["loading_seconds"],
             "viewer_mb": max(rank["peak_mb"] for rank in figures["ranks"]),
             "rank_mb": rank_mb,
@@ -70,10 +78,7 @@ class Viewer:
         return min((sum(members.values()) for members in peaks.values()), default=0)
 
 
-CASES = [
-    *(Case(f"depth, {ranks} ranks", Viewer(ranks, "depth")) for ranks in RANKS),
-    *(Case(f"blend, {ranks} ranks", Viewer(ranks, "blend")) for ranks in RANKS[1:]),
-]
+CASES = [Case(f"{mode}, {ranks} ranks", Viewer(ranks, mode)) for mode in _PROGRAMS for ranks in RANKS]
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -85,18 +90,22 @@ def tables(results: Results) -> Iterator[Table]:
         ]
         return Table(title, ["Ranks", *columns], rows)
 
-    memory = {"Viewer, MB": "viewer_mb", "Viewer, launcher and renderer, MB": "rank_mb"}
     yield table(
-        "256^3 particles by depth, on single-threaded llvmpipe. "
-        "The paper's 9 frames a second came from 7 GPU nodes with compositing cards, which is other hardware. "
-        "A lone rank's memory includes the wall's nodes:",
+        "256^3 particles by depth, on single-threaded llvmpipe. The paper's 9 frames a second came from 7 GPU nodes "
+        "with compositing cards, which is other hardware. Ours is the busiest rank's over two frames and their upload:",
         "depth",
-        {"Frames a second": "fps", "Loading, s": "loading_seconds", **memory},
+        {"Frames a second": "fps", "Loading, s": "loading_seconds"},
     )
     yield table(
-        "Redistribution for a highlighted box, by blending:",
+        "By blending, with a highlighted box. Memory is a rank's peak with the particles out of sight, so without the "
+        "rasteriser's, and a lone rank's includes the wall's nodes:",
         "blend",
-        {"Particles moved": "moved", "Seconds": "redistribution_seconds", **memory},
+        {
+            "Particles moved": "moved",
+            "Redistribution, s": "redistribution_seconds",
+            "Viewer, MB": "viewer_mb",
+            "With launcher and renderer, MB": "rank_mb",
+        },
     )
 
 
