@@ -61,7 +61,7 @@ def test_a_particle_has_its_place_and_colour_and_the_subset_is_in_front(picture,
     "mode, options",
     [
         ("depth", [*BOX, "--value", "estimate"]),
-        ("blend", []),
+        pytest.param("blend", [], marks=pytest.mark.full),
         pytest.param("depth", ["--front", "nearest", "--spin", "20", "--step", "2"], marks=pytest.mark.full),
     ],
 )
@@ -90,6 +90,7 @@ def test_three_ranks_say_once_what_is_wrong(desktop, tmp_path):
     assert result.returncode and result.stderr.count("no column for z") == 1 and "Traceback" not in result.stderr
 
 
+@pytest.mark.full
 def test_a_file_of_nothing_but_nan_is_refused(desktop, tmp_path):
     np.save(tmp_path / "nan.npy", np.full((9, 3), np.nan))
     command = [*GLWALL, "particles", str(tmp_path / "nan.npy")]
@@ -120,7 +121,8 @@ def test_keys_and_mouse_lead_to_the_picture_that_options_give(picture, web, xvfb
 
 @pytest.mark.full
 @pytest.mark.timeout(900)
-def test_the_papers_256_cubed_on_a_2x2_wall(picture, tmp_path):
+def test_the_papers_256_cubed_on_a_2x2_wall(picture, tmp_path, monkeypatch):
+    monkeypatch.setenv("LP_NUM_THREADS", "0")  # or llvmpipe's queue of scenes varies a peak by 80 MB
     (path,) = generate(tmp_path / "cube.npy", 256**3)
     try:
         options = path, "--size", "1280x960", "--frames", 1
