@@ -76,7 +76,7 @@ def _endpoints(wall: Wall, layouts: Mapping[str, NodeLayout]) -> list[Endpoint]:
 
 def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:
     takes_input = any(node.takes_input for node in wall.nodes)
-    fixed = {"[network]": _network(wall), "[tracking]": wall.tracking, "[input]": takes_input}
+    fixed: dict[str, object] = {"[network]": _network(wall), "[tracking]": wall.tracking, "[input]": takes_input}
     return Plan(dict(layouts), _endpoints(wall, layouts), fixed, wall.files)
 
 

@@ -32,7 +32,7 @@ def unbind() -> None:
 class Rendezvous:
     def __init__(self) -> None:
         if not find_spec("mpi4py"):
-            raise LaunchError("--parts on several ranks needs mpi4py: pip install 'glwall[mpi]'")
+            raise LaunchError("--parts on several ranks needs mpi4py: install the extra glwall[mpi]")
         # PMIx's default store forgets a rank at its first MPI_Finalize, which would fail the program's MPI_Init.
         os.environ.setdefault("PMIX_MCA_gds", "hash")
         ours, theirs = socket.socketpair()

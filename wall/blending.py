@@ -42,7 +42,7 @@ def overlapping(frames: Sequence[Floats], modes: Sequence[Stereo]) -> list[list[
         touches[index] = ((u > 0) & (u < w) & (v > 0) & (v < w)).any(axis=1)
     touches |= touches.T
     return [
-        [int(j) for j in np.flatnonzero(row) if j != i and {modes[i], modes[j]} != {Stereo.LEFT, Stereo.RIGHT}]
+        [j for j in np.flatnonzero(row).tolist() if j != i and {modes[i], modes[j]} != {Stereo.LEFT, Stereo.RIGHT}]
         for i, row in enumerate(touches)
     ]
 

@@ -34,7 +34,7 @@ class Region(NamedTuple):
 class _Tree(TreeBuilder):
     """Writers disagree about capitals, as in Xresolution and xResolution, and some add a namespace."""
 
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
         return super().start(tag.rpartition("}")[2].lower(), {key.lower(): text for key, text in attributes.items()})
 
     def doctype(self, *_: object) -> None:
