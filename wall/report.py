@@ -28,9 +28,11 @@ def _node_data(node: Node) -> dict[str, object]:
         **{key: getattr(node, key) for key in ("name", "host", "port", "takes_input", "helps", "group", "device")},
         "ssh": node.ssh._asdict(),
         "screens": [
+            {**screen._asdict(), "monitor": monitor}
+            for screen, monitor in zip(node.screens, node.monitors, strict=True)
+        ],
+        "outputs": [
             {
-                **node.screens[index]._asdict(),
-                "monitor": node.monitors[index],
                 **{key: getattr(output, key) for key in ("name", "resolution", "rotation", "gain", "stereo")},
                 "corners": node.corners[index] if node.corners else None,
                 "front": output.facet and output.facet.is_front,

@@ -49,8 +49,8 @@ def test_check_describes_and_draws(path, tmp_path, capsys):
     text = capsys.readouterr().out
     assert main(["check", str(path), "--json", "--picture", str(tmp_path / "layout.png")]) == 0
     data = json.loads(capsys.readouterr().out)
-    screens = [screen for node in data["nodes"] for screen in node["screens"]]
-    assert text.count("corners") == sum(bool(s["corners"]) for s in screens) == path.read_text().count("corners =")
+    outputs = [output for node in data["nodes"] for output in node["outputs"]]
+    assert text.count("corners") == sum(bool(o["corners"]) for o in outputs) == path.read_text().count("corners =")
     with Image.open(tmp_path / "layout.png") as picture:
         areas = picture.getcolors(1 << 20)
     assert sum(count > 1000 and len(set(colour)) > 1 for count, colour in areas) >= len(data["nodes"]) - 1
