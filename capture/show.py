@@ -20,8 +20,7 @@ from glwall.capture.verification import FAILED_STATUS, Verification
 from glwall.capture.x11 import choosing_x11
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Delta, Packer
-from glwall.wall.geometry import Fit, NodeLayout
-from glwall.wall.outputs import Stereo
+from glwall.wall.geometry import Fit, NodeLayout, has_stereo
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ class Show:
             verify=self.verify,
             titles=self.title is not None or self.record is not None,
             preview=self.preview,
-            stereo=any(output.stereo is not Stereo.MONO for node in self.layouts.values() for output in node.outputs),
+            stereo=has_stereo(self.layouts),
         )
 
     def _environment(self, socket: Path) -> dict[str, str]:

@@ -24,7 +24,7 @@ class Plan(NamedTuple):
 
     layouts: dict[str, NodeLayout]
     endpoints: list[Endpoint]
-    fixed: dict[str, object]  # by table: what cannot change during a show
+    fixed: dict[str, object]  # by name: what a show takes only at its start; what is left out may go at any time
     files: tuple[Path, ...]  # those that it names
 
 
@@ -50,6 +50,7 @@ class WallWatch(Service):
         """`read` raises WallError. `place` tells where the nodes really listen."""
         self._path = path
         self._plan = plan
+        self._in_force = plan.fixed
         self._read_at_ns = read_at_ns
         self._read = read
         self._place = place
@@ -76,9 +77,9 @@ class WallWatch(Service):
             return
         if self._complaint:
             showing.report("the wall file is in order again")
-        for table, settings in news.fixed.items():
-            if settings != self._plan.fixed[table]:
-                showing.report(f"the change to {table} takes effect with the next show")
+        for name, settings in news.fixed.items():
+            if settings not in (self._in_force.get(name), self._plan.fixed.get(name)):
+                showing.report(f"the change to {name} takes effect with the next show")
         for name in self._plan.layouts.keys() - news.layouts.keys():
             showing.report(f"node {name} is no longer in the wall file, and leaves the show")
         self._plan, self._complaint = news, ""

@@ -19,7 +19,7 @@ from glwall.protocol.head import Head
 from glwall.protocol.keys import KeyFileError, load_key
 from glwall.protocol.packing import Codec, CodecUnavailable, Delta
 from glwall.renderer.local import LocalNodes
-from glwall.wall.geometry import NodeLayout, helpers_of
+from glwall.wall.geometry import Fit, NodeLayout, has_stereo, helpers_of
 
 if TYPE_CHECKING:
     from glwall.cli.wall_source import WallSource
@@ -75,8 +75,13 @@ def _endpoints(wall: Wall, layouts: Mapping[str, NodeLayout]) -> list[Endpoint]:
 
 
 def _plan(wall: Wall, layouts: Mapping[str, NodeLayout]) -> Plan:
-    takes_input = any(node.takes_input for node in wall.nodes)
-    fixed: dict[str, object] = {"[network]": _network(wall), "[tracking]": wall.tracking, "[input]": takes_input}
+    fixed: dict[str, object] = {"[network]": _network(wall), "[tracking]": wall.tracking}
+    if any(node.takes_input for node in wall.nodes):
+        fixed["[input]"] = True
+    if has_stereo(layouts):
+        fixed["stereo"] = True
+    if (layout := next(iter(layouts.values()))).fit is Fit.NATIVE:
+        fixed["the size of the program's window"] = layout.native_size
     return Plan(dict(layouts), _endpoints(wall, layouts), fixed, wall.files)
 
 

@@ -16,6 +16,7 @@ from glwall.wall.outputs import (
     Facet,
     Output,
     Profile,
+    Stereo,
     Viewer,
     as_json,
     facet_from,
@@ -216,6 +217,10 @@ class NodeLayout:
                 for axis in (0, 1)
             )
         )
+
+
+def has_stereo(layouts: Mapping[str, NodeLayout]) -> bool:
+    return any(output.stereo is not Stereo.MONO for layout in layouts.values() for output in layout.outputs)
 
 
 def helpers_of(layouts: Mapping[str, NodeLayout]) -> dict[str, str]:
