@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from bench import soak
 from bench.errors import BenchError
 from bench.report import write_report
 from bench.results import Results, Row, conditions, load, merge
@@ -128,9 +129,9 @@ def test_the_report_fills_every_block_and_keeps_the_prose(tmp_path, page, failin
 
 
 def test_the_report_says_what_was_not_run_even_in_a_page_saved_on_windows(tmp_path, page):
-    write_report(SUITES.values(), tmp_path, page)
+    write_report([*SUITES.values(), soak.SUITE], tmp_path, page)
     clean = page.read_text()
-    assert clean.count("has not been run") == len(SUITES)
+    assert clean.count("has not been run") == len(SUITES) + 1
     page.write_text(clean, encoding="utf-8-sig", newline="\r\n")
     write_report(SUITES.values(), tmp_path, page)
     assert page.read_text() == clean
