@@ -72,7 +72,8 @@ class Node:
         self.receiver.drawn += 1
         if at_once:
             with self._speaking:
-                self._tell_flip()
+                if self._flip:
+                    self._tell_flip()
                 self.receiver.report()
                 tcp.write(self._connection, self._channel.outbox)
 
@@ -95,7 +96,7 @@ class Node:
             receiver.idle_seconds += now - began
         with self._speaking:
             self._pumps += 1
-            self._take_in(any(fd == self._connection.fileno() for fd, _ in events), now)
+            self._take_in(self._connection.fileno() in dict(events), now)
 
     def send_input(self, payload: bytes) -> None:
         self._say(Kind.INPUT, payload)

@@ -65,7 +65,8 @@ class Show:
                     self._draw(receiver.messages.popleft())
                 elif receiver.pictures_wanted:
                     self._node.send_pictures(() if self._is_helper else self._stage.pictures())
-                self._poll_windows()
+                if self._windows is not None:
+                    self._poll_windows(self._windows)
                 if self._must_repaint and self._may_repaint():
                     self._present()
                 elif not receiver.messages and not receiver.pictures_wanted:
@@ -82,11 +83,10 @@ class Show:
         while self._sources:
             self._stage.end_source(self._sources.pop())
 
-    def _poll_windows(self) -> None:
-        if self._windows is not None:
-            self._must_repaint |= self._windows.poll()
-            for payload in self._windows.take_inputs():
-                self._node.send_input(payload)
+    def _poll_windows(self, windows: Windows) -> None:
+        self._must_repaint |= windows.poll()
+        for payload in windows.take_inputs():
+            self._node.send_input(payload)
 
     def _may_repaint(self) -> bool:
         """A node that is catching up leaves its screens as they are, but may redraw the idle screen."""
@@ -195,5 +195,6 @@ class Show:
         while receiver.released < receiver.drawn:
             if self._unpacked is None and receiver.messages and not receiver.messages[0].flags & (END_SOURCE | CONTROL):
                 self._unpacked = self._unpack(receiver.messages[0])
-            self._poll_windows()  # repainting now would show the frame early, and the flip is coming anyway
+            if self._windows is not None:
+                self._poll_windows(self._windows)  # repainting now would show the frame early, and the flip is coming
             self._node.pump(block=True)

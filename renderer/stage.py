@@ -101,7 +101,8 @@ class Stage:
         address = ctypes.addressof(ctypes.c_char.from_buffer(records))
         for view in self._views:
             view.replay(source, address, records.nbytes, show)
-        self.judge_samples()  # a chunk ends after each thing to verify
+        if self._samples:  # a chunk ends after each thing to verify
+            self.judge_samples()
         self._has_new_frame |= show
         if show and (window := self._views[0].shown_window()) != self._shown_window and window:
             self._shown_window, self.arrangement = window, self._layout.arrange(window)
