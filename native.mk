@@ -1,4 +1,5 @@
-# Builds the C libraries into $(OUT)/capture, $(OUT)/protocol and $(OUT)/renderer. setup.py and the Makefile call it.
+# Builds the C libraries into $(OUT)/analysis, $(OUT)/capture, $(OUT)/protocol and $(OUT)/renderer.
+# setup.py and the Makefile call it.
 PYTHON ?= python3
 OUT ?= .
 WORK ?= build/native
