@@ -34,7 +34,13 @@ def declare(parser: ArgumentParser) -> None:
     add("--play", action="store_true", help="go through the time steps")
     corners = ("X0", "Y0", "Z0", "X1", "Y1", "Z1")
     add("--highlight-box", type=_finite, nargs=6, metavar=corners, help="highlight the particles in this box")
-    add("--highlight-values", type=_number, nargs=2, metavar=("LOW", "HIGH"), help="or those with these values")
+    add(
+        "--highlight-values",
+        type=_number,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="those with these values; with a box, both must hold",
+    )
 
     add = parser.add_argument_group("how it looks").add_argument
     add("--colours", choices=MAPS, default=View.colours, help="the colour map (default: %(default)s)")
