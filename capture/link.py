@@ -31,6 +31,10 @@ class LinkError(Exception):
     """The shim and the launcher do not understand each other."""
 
 
+def text_of(packet: bytes) -> str:
+    return packet[NOTICE.size :].rstrip(b"\0").decode(errors="replace")
+
+
 def encode_settings(
     capabilities: Capabilities,
     cache: bool,

@@ -3,14 +3,12 @@
 import mmap
 import os
 import socket
-import struct
 
-from glwall.capture.link import MAX_CHUNK_BYTES, MAX_NOTICE_TEXT, MAX_SETTINGS_BYTES, RING_SLOTS
+from glwall.capture.link import MAX_CHUNK_BYTES, MAX_NOTICE_TEXT, MAX_SETTINGS_BYTES, NOTICE, RING_SLOTS
 from glwall.capture.recorder import KINDS
 from glwall.protocol.recording import Entry, Kind, printable
 
 _NOTICES = {kind: notice for notice, kind in KINDS.items()}
-_NOTICE = struct.Struct("<IIQIIIII4x")  # no X window: there is no program to take input
 _REQUESTS_AT = RING_SLOTS * MAX_CHUNK_BYTES
 
 
@@ -40,7 +38,7 @@ class PlayerLink:
             self._filled += 1
         figures = (entry.raw_bytes, entry.calls, entry.window, entry.width, entry.height, entry.visible)
         text = printable(entry.text).encode()[:MAX_NOTICE_TEXT]
-        self._socket.send(_NOTICE.pack(_NOTICES[entry.kind], len(entry.data), *figures) + text)
+        self._socket.send(NOTICE.pack(_NOTICES[entry.kind], len(entry.data), *figures) + text)
 
     def drain(self, leaving: int = 0) -> None:
         """Waits until the launcher has taken all chunks but `leaving`."""

@@ -40,6 +40,17 @@ class ProgramWindow:
         except error.ConnectionClosedError:
             self._display = None
 
+    def resize(self, size: Size) -> None:
+        if not self.id or (display := self.display()) is None:
+            return
+        from Xlib import error
+
+        try:
+            display.create_resource_object("window", self.id).configure(width=size[0], height=size[1])
+            display.flush()
+        except error.ConnectionClosedError:
+            self._display = None
+
     def close(self) -> None:
         if self._display is not None:
             from Xlib import error

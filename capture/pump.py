@@ -38,7 +38,10 @@ class Pump:
         relay: Relay,
         report: Callable[[str], None],
         services: Sequence[Service] = (),
+        may_draw_late: Callable[[], bool] = lambda: False,
     ) -> None:
+        """`may_draw_late` excuses a program that has long been running without OpenGL."""
+        self._may_draw_late = may_draw_late
         self._program = program
         self._signals = signals
         self._listener = listener
@@ -85,6 +88,9 @@ class Pump:
         elif self._program.told_to_end:
             self._leave_wall_at = min(self._leave_wall_at, now + SECONDS_TO_QUIT)
         return now >= self._leave_wall_at
+
+    def has_unread_notices(self) -> bool:
+        return bool(select.select(list(self._links), [], [], 0)[0])
 
     def _loop(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
         head, relay, links, head_fd = self._head, self._relay, self._links, self._head.fileno()
@@ -202,7 +208,7 @@ class Pump:
             self._wake_idle_program(now)
         if now >= self._warn_at:
             self._warn_at = inf
-            if not self._listener.accepted:
+            if not (self._listener.accepted or self._may_draw_late()):
                 self._report(f"the program has not used OpenGL yet; {NO_GL_CAUSES}")
         if now >= self._hang_up_at:
             self._report("the wall is not keeping up, so the program goes on without it")

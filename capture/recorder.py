@@ -44,12 +44,11 @@ class Recorder:
         if self.has_failed:
             return
         kind, _, raw_bytes, calls, window, width, height, visible, *_ = link.NOTICE.unpack_from(packet)
-        text = packet[link.NOTICE.size :].rstrip(b"\0").decode(errors="replace")
         now = self._microseconds()
         for need in self._needs.new_needs(chunk):
             self._write(Entry(Kind.NEED, source, now, text=need))
         figures = (raw_bytes, calls, window, width, height, visible != 0)
-        self._write(Entry(KINDS[kind], source, now, *figures, shown, text, chunk))
+        self._write(Entry(KINDS[kind], source, now, *figures, shown, link.text_of(packet), chunk))
         self._frames += shown
 
     def end_source(self, source: int) -> None:

@@ -16,6 +16,7 @@ from glwall.capture.link import (
     X_WINDOW,
     Link,
     LinkError,
+    text_of,
 )
 from glwall.capture.program_window import ProgramWindow
 from glwall.capture.services import Chunk, Service, hooks
@@ -23,6 +24,8 @@ from glwall.capture.titles import TitleFilter
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Packer
 from glwall.wall.geometry import Size
+
+WALL_FIGURES = ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")  # those of the Head that --stats has
 
 
 class Relay:
@@ -68,7 +71,7 @@ class Relay:
             head = self._head
             chunk = link.chunk(size)
             now = time.monotonic()
-            if ends_frame and self._titles and not self._titles.admits(link.number, window, _text(packet), now):
+            if ends_frame and self._titles and not self._titles.admits(link.number, window, text_of(packet), now):
                 self._choice.window_gone(link.number, window)  # it may have been renamed while on the wall
                 show = False
             else:
@@ -105,9 +108,9 @@ class Relay:
         elif kind == NOTICE_WINDOW_GONE:
             self._choice.window_gone(link.number, window)
         elif kind == NOTICE_UNSUPPORTED:
-            self._count_unsupported(_text(packet), calls)
+            self._count_unsupported(text_of(packet), calls)
         elif kind == NOTICE_WARNING:
-            if (warning := _text(packet)) not in self._warnings:
+            if (warning := text_of(packet)) not in self._warnings:
                 self._warnings.add(warning)
                 self._report(f"warning: {warning}")
         else:
@@ -137,7 +140,7 @@ class Relay:
             "unsupported": dict(sorted(self._unsupported.items())),
             "seconds": round(seconds, 6),
             "fps": round((self.frames_sent - 1) / seconds, 2) if seconds else 0.0,
-            **{name: figures[name] for name in ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")},
+            **{name: figures[name] for name in WALL_FIGURES},
             **({"helpers": figures["helpers"]} if "helpers" in figures else {}),
         }
 
@@ -145,7 +148,3 @@ class Relay:
         if name not in self._unsupported:
             self._report(f"unsupported on the wall: {name}")
         self._unsupported[name] += uses
-
-
-def _text(packet: bytes) -> str:
-    return packet[NOTICE.size :].rstrip(b"\0").decode(errors="replace")

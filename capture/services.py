@@ -1,8 +1,10 @@
 """How tracking, input, recording and the like plug into a show, from files of their own."""
 
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
+from glwall.capture.errors import LaunchError
 from glwall.capture.program_window import ProgramWindow
 from glwall.protocol.head import Head
 from glwall.wall.geometry import NodeLayout, Size
@@ -71,6 +73,30 @@ class Service:
 
     def close(self) -> None:
         """If `start` returned, however the show ends. A LaunchError is reported, and fails a show that went well."""
+
+
+def start_services(
+    services: Iterable[Service], showing: Showing, stack: ExitStack, failures: list[LaunchError]
+) -> dict[str, str]:
+    """Returns their variables for the program. They close with `stack`, and add to `failures` if that goes wrong."""
+
+    def close(service: Service) -> None:
+        try:
+            service.close()
+        except LaunchError as error:
+            showing.report(str(error))
+            failures.append(error)
+
+    environment: dict[str, str] = {}
+    for service in services:
+        service.start(showing)
+        stack.callback(close, service)
+        environment |= service.environment()
+    return environment
+
+
+def service_stats(services: Iterable[Service]) -> dict[str, object]:
+    return {name: value for service in services for name, value in service.stats().items()}
 
 
 def hooks(services: Iterable[Service], hook: Callable[..., Any]) -> list[Callable[..., Any]]:

@@ -13,14 +13,14 @@ from glwall.capture.preload import SHIM, preloading, private_folder
 from glwall.capture.program import Program
 from glwall.capture.pump import NO_GL_CAUSES, Pump
 from glwall.capture.relay import Relay
-from glwall.capture.services import Service, Showing
+from glwall.capture.services import Service, Showing, service_stats, start_services
 from glwall.capture.signals import Signals
 from glwall.capture.titles import TitleFilter
 from glwall.capture.verification import FAILED_STATUS, Verification
 from glwall.capture.x11 import choosing_x11
 from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Delta, Packer
-from glwall.wall.geometry import Fit, NodeLayout, has_stereo
+from glwall.wall.geometry import Fit, NodeLayout, Size, has_stereo
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,11 @@ class Show:
         relay = Relay(head, packer, titles, self.report, services)
         failures: list[LaunchError] = []
         with closing(Signals()) as signals, private_folder() as folder:
-            with closing(Listener(folder / "socket", self._settings(head))) as listener, ExitStack() as started:
+            with closing(Listener(folder / "socket", self.settings(head))) as listener, ExitStack() as started:
                 started.callback(relay.program_window.close)
-                environment = self._environment(folder / "socket")
-                for service in services:
-                    service.start(Showing(head, relay.program_window, relay.ask_snapshot, self.report, layouts))
-                    started.callback(self._close, service, failures)
-                    environment |= service.environment()
+                showing = Showing(head, relay.program_window, relay.ask_snapshot, self.report, layouts)
+                environment = self.environment(folder / "socket")
+                environment |= start_services(services, showing, started, failures)
                 program = Program(self.command, environment, signals.original_mask, self.own_children)
                 pump = Pump(program, signals, listener, head, relay, self.report, services)
                 pump.run(self.frames, lambda: self.verify and verification.has_failed())
@@ -94,14 +92,12 @@ class Show:
             else:
                 status = self._status(program, relay)
                 if not (relay.frames or head.verdicts.comparisons or no_title_matched or self.plays):
-                    self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
+                    self.explain_empty_wall(listener.accepted > 0, program.told_to_end)
             try:
                 if self.stats:
-                    save_stats(
-                        self.stats, relay.stats() | {k: v for service in services for k, v in service.stats().items()}
-                    )
+                    save_stats(self.stats, relay.stats() | service_stats(services))
                 if self.screenshot:
-                    self._save_screenshot(self.screenshot, head, relay, pump, layouts)
+                    self.photograph(self.screenshot, head, relay.window if relay.frames else None, pump, layouts)
             except LaunchError as error:
                 self.report(str(error))
                 return status or error.status
@@ -114,7 +110,7 @@ class Show:
 
         return [RecordingService(self.record, self.command)]
 
-    def _settings(self, head: Head) -> bytes:
+    def settings(self, head: Head) -> bytes:
         return encode_settings(
             head.capabilities,
             cache=self.delta is Delta.FULL,
@@ -125,17 +121,10 @@ class Show:
             stereo=has_stereo(self.layouts),
         )
 
-    def _environment(self, socket: Path) -> dict[str, str]:
+    def environment(self, socket: Path) -> dict[str, str]:
         if self.plays is not None:
             return {**os.environ, "GLWALL_SOCKET": str(socket)}
         return preloading(choosing_x11(os.environ), socket, self.shim)
-
-    def _close(self, service: Service, failures: list[LaunchError]) -> None:
-        try:
-            service.close()
-        except LaunchError as error:
-            self.report(str(error))
-            failures.append(error)
 
     def _status(self, program: Program, relay: Relay) -> int:
         if relay.frames != self.frames:
@@ -145,22 +134,23 @@ class Show:
         self.report(f"the wall was lost after {relay.frames_sent} of {self.frames} frames")
         return 1
 
-    def _explain_empty_wall(self, used_gl: bool, interrupted: bool) -> None:
+    def explain_empty_wall(self, used_gl: bool, interrupted: bool) -> None:
         if used_gl:
             self.report(f"{self.command[0]} used OpenGL but never drew a frame in a window, so the wall showed nothing")
         elif not interrupted:
             self.report(f"{self.command[0]} never drew a frame, so the wall showed nothing; {NO_GL_CAUSES}")
 
-    def _save_screenshot(
-        self, path: Path, head: Head, relay: Relay, pump: Pump, layouts: Mapping[str, NodeLayout]
+    def photograph(
+        self, path: Path, head: Head, window: Size | None, pump: Pump, layouts: Mapping[str, NodeLayout]
     ) -> None:
-        if not relay.frames:
+        """`window` is the size of the last frame, if there was one."""
+        if window is None:
             self.report(f"no screenshot is saved to {path}, because there was no frame")
             return
         pictures = head.pictures(pump.out_of_patience)
         if not any(pictures.values()):
             raise LaunchError(f"no screenshot is saved to {path}, because no node gave its picture")
-        canvas = next(iter(layouts.values())).arrange(relay.window).canvas
+        canvas = next(iter(layouts.values())).arrange(window).canvas
         save_screenshot(path, canvas, (picture for screens in pictures.values() for picture in screens))
         if missing := [name for name, layout in layouts.items() if not (layout.helps or pictures.get(name))]:
             raise LaunchError(f"{path} is incomplete: it is black where the screens of {', '.join(missing)} are")

@@ -17,6 +17,7 @@ class Desk:
 
     def __init__(self, path: Path, crew: Crew, plan: Plan) -> None:
         self.order = plan.order
+        self.has_unread_frames: Callable[[], bool] = lambda: False
         self._crew = crew
         self._plan = plan
         self._listener = socket.socket(socket.AF_UNIX)
@@ -44,9 +45,12 @@ class Desk:
                 self._callers[connection.fileno()] = connection, bytearray()
                 self._poller.register(connection, select.EPOLLIN)
 
-    def settle(self, has_unread_frames: Callable[[], bool]) -> None:
+    def can_settle(self) -> bool:
         """The program runs ahead of its launcher, so a new order waits until the frames before it have gone."""
-        if self._next_order and not has_unread_frames():
+        return self._next_order is not None and not self.has_unread_frames()
+
+    def settle(self) -> None:
+        if self._next_order and self.can_settle():
             connection, order = self._next_order
             self._next_order, self.order = None, order
             _answer(connection, None)

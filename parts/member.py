@@ -91,13 +91,12 @@ class PartHead(Head):
 
     def __init__(self, renderer: Endpoint, key: bytes, member: Member, desk: Desk) -> None:
         self._member = member
-        super().__init__([renderer], key, multicast=Multicast.OFF, report=self._note, patience=_SECONDS_TO_START)
+        super().__init__([renderer], key, multicast=Multicast.OFF, report=lambda _: None, patience=_SECONDS_TO_START)
         self.stop_calling()  # the program's state goes with its renderer
         self.facts: dict[str, Any] = {}  # the renderer's latest
-        self.has_unread_frames: Callable[[], bool] = lambda: False
         self._desk = desk
         self._packer = Packer(Delta.OFF, Codec.OFF)
-        self._awaits_ticket = False
+        self._awaits_ticket = self._has_lost_renderer = False
         self._all = select.epoll()
         for fd in (super().fileno(), member.poller.fileno(), desk.fileno()):
             self._all.register(fd, select.EPOLLIN)
@@ -106,15 +105,11 @@ class PartHead(Head):
     def live_nodes(self) -> list[str]:
         return super().live_nodes + (self._wall.live_nodes if self._wall else [])
 
-    @property
-    def program_has_joined(self) -> bool:
-        return self._desk.has_callers
-
     def fileno(self) -> int:
         return self._all.fileno()
 
     def timeout(self) -> float:
-        return min(super().timeout(), self._member.timeout())
+        return 0.0 if self._desk.can_settle() else min(super().timeout(), self._member.timeout())
 
     def can_send(self) -> bool:
         return not self._awaits_ticket and self._member.status is None and super().can_send()
@@ -123,6 +118,9 @@ class PartHead(Head):
         if wait:
             self._all.poll(wait)
         super().pump()
+        if self.lost_nodes and not self._has_lost_renderer:
+            self._has_lost_renderer = True
+            self._member.fail(f"it lost its renderer: {self.figures()['nodes'][RENDERER]['trouble']}")
         for _, payload in super().take_inputs():
             facts = read_word(payload) or {}
             if "unreachable" in facts:
@@ -130,7 +128,7 @@ class PartHead(Head):
             self.facts |= facts
         self._member.pump()
         self._desk.pump()
-        self._desk.settle(self.has_unread_frames)
+        self._desk.settle()
 
     def offer(self, window: Size) -> None:
         """A frame of such a window has just been sent."""
@@ -164,7 +162,3 @@ class PartHead(Head):
     @property
     def _wall(self) -> Head | None:
         return self._member.conductor.wall if self._member.conductor else None
-
-    def _note(self, text: str) -> None:
-        if text.startswith(lost := f"lost node {RENDERER}: "):
-            self._member.fail(f"it lost its renderer: {text.removeprefix(lost).rpartition(';')[0]}")

@@ -1,23 +1,20 @@
 """One rank's run of its program: capture.show's, with the rank's renderer in the place of the wall."""
 
-import select
 import signal
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
-from math import inf
 from typing import Any
 
 from glwall.capture.errors import LaunchError
-from glwall.capture.link import Link, Listener
+from glwall.capture.link import Listener
 from glwall.capture.outputs import save_stats
 from glwall.capture.preload import private_folder
 from glwall.capture.program import Program
-from glwall.capture.program_window import ProgramWindow
 from glwall.capture.pump import Pump
-from glwall.capture.relay import Relay
-from glwall.capture.services import Service, Showing
+from glwall.capture.relay import WALL_FIGURES, Relay
+from glwall.capture.services import Service, Showing, service_stats, start_services
 from glwall.capture.show import Show
 from glwall.capture.signals import Signals
 from glwall.capture.titles import TitleFilter
@@ -32,8 +29,6 @@ from glwall.protocol.head import Head
 from glwall.protocol.packing import Codec, Packer
 from glwall.protocol.tickets import DUTY_CUE, Duty, Ticket
 from glwall.wall.geometry import Size
-
-_WALL_FIGURES = ("skew_ms", "loss", "slowest_node", "drops", "joins", "nodes")
 
 
 class _FrameLock(Service):
@@ -53,23 +48,7 @@ class _FrameLock(Service):
         self._head.pass_ticket(ticket := Ticket.of(fields))
         if ticket.window not in (self._window.size, self._asked_size):
             self._asked_size = ticket.window
-            _resize(self._window, ticket.window)
-
-
-class _PartPump(Pump):
-    _head: PartHead
-
-    def has_unread_frames(self) -> bool:
-        return bool(select.select(list(self._links), [], [], 0)[0])
-
-    def _do_chores(self, now: float) -> None:
-        if self._head.program_has_joined:  # it may load its data for minutes before it opens a window
-            self._warn_at = inf
-        super()._do_chores(now)
-
-    def _serve(self, link: Link) -> None:
-        super()._serve(link)
-        self._head.pump()  # the program may be waiting at the desk for this
+            self._window.resize(ticket.window)
 
 
 @dataclass(frozen=True)
@@ -93,31 +72,28 @@ class PartShow(Show):
             relay = Relay(head, Packer(self.delta, Codec.OFF), titles, self.report, services)
             stack.callback(relay.program_window.close)
             signals = stack.enter_context(closing(Signals()))
-            listener = stack.enter_context(closing(Listener(folder / "socket", self._settings(head))))
-            environment = self._environment(folder / "socket") | {
+            listener = stack.enter_context(closing(Listener(folder / "socket", self.settings(head))))
+            environment = self.environment(folder / "socket") | {
                 INDEX_VARIABLE: str(crew.rank),
                 COUNT_VARIABLE: str(len(crew.hosts)),
                 MODE_VARIABLE: "blend" if plan.blends else "depth",
                 SOCKET_VARIABLE: str(folder / "desk"),
             }
             with ExitStack() as started:
-                for service in services:
-                    service.start(
-                        Showing(head, relay.program_window, relay.ask_snapshot, self.report, dict(self.layouts))
-                    )
-                    started.callback(self._close, service, failures)
-                    environment |= service.environment()
+                showing = Showing(head, relay.program_window, relay.ask_snapshot, self.report, dict(self.layouts))
+                environment |= start_services(services, showing, started, failures)
                 program = Program(
                     self.command, environment, signals.original_mask, lambda: [guard, *self.own_children()]
                 )
-                pump = _PartPump(program, signals, listener, head, relay, self.report, services)
-                head.has_unread_frames = pump.has_unread_frames
+                # A program that has joined may load its data for minutes before it opens a window.
+                pump = Pump(program, signals, listener, head, relay, self.report, services, lambda: desk.has_callers)
+                desk.has_unread_frames = pump.has_unread_notices
                 pump.run(None, lambda: _must_stop(member, program))
             status = self._wind_down(member, head, program, pump, relay)
             if member.conductor and member.conductor.wall and not member.status:
                 if not relay.frames and not (titles and titles.explain()):
-                    self._explain_empty_wall(listener.accepted > 0, program.told_to_end)
-                status = self._conclude(member.conductor, member.conductor.wall, pump, relay) or status
+                    self.explain_empty_wall(listener.accepted > 0, program.told_to_end)
+                status = self._conclude(member.conductor, member.conductor.wall, pump) or status
             return status or (failures[0].status if failures else 0)
 
     def _wait_for_start(self, member: Member, plan: Plan, head: PartHead) -> None:
@@ -156,17 +132,17 @@ class PartShow(Show):
             program.wait_or_kill(pause=head.pump)
         return own_status if member.status == 0 else member.status or own_status or 1
 
-    def _conclude(self, conductor: Conductor, wall: Head, pump: Pump, relay: Relay) -> int:
+    def _conclude(self, conductor: Conductor, wall: Head, pump: Pump) -> int:
         status = 0
         if conductor.frames == self.frames and not wall.live_nodes:
             self.report(f"the wall was lost after {conductor.frames_shown} of {self.frames} frames")
             status = 1
         try:
             if self.stats:
-                save_stats(self.stats, _stats(conductor, wall, relay, self.services))
+                save_stats(self.stats, _stats(conductor, wall) | service_stats(self.services))
             if self.screenshot:
-                relay.frames, relay.program_window.size = conductor.frames, conductor.window
-                self._save_screenshot(self.screenshot, wall, relay, pump, self.layouts)
+                window = conductor.window if conductor.frames else None
+                self.photograph(self.screenshot, wall, window, pump, self.layouts)
         except LaunchError as error:
             self.report(str(error))
             return error.status
@@ -183,13 +159,7 @@ def _must_stop(member: Member, program: Program) -> bool:
     return member.status is not None
 
 
-def _resize(window: ProgramWindow, size: Size) -> None:
-    if window.id and (display := window.display()):
-        display.create_resource_object("window", window.id).configure(width=size[0], height=size[1])
-        display.flush()
-
-
-def _stats(conductor: Conductor, wall: Head, relay: Relay, services: Sequence[Service]) -> dict[str, object]:
+def _stats(conductor: Conductor, wall: Head) -> dict[str, object]:
     stats, figures = conductor.stats(), wall.figures()
 
     def total(name: str) -> int:
@@ -207,7 +177,6 @@ def _stats(conductor: Conductor, wall: Head, relay: Relay, services: Sequence[Se
         "unsupported": dict(sorted(unsupported.items())),
         "seconds": round(seconds, 6),
         "fps": round((conductor.frames - 1) / seconds, 2) if seconds else 0.0,
-        **{name: figures[name] for name in _WALL_FIGURES},
+        **{name: figures[name] for name in WALL_FIGURES},
         **stats,
-        **{name: value for service in services for name, value in service.stats().items()},
     }
