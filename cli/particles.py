@@ -3,6 +3,7 @@
 import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -93,6 +94,10 @@ def _view(part: Part, options: Namespace, say: progress.Say) -> None:
     view = _first_view(options)
     with failing_together(part):
         steps = files.open_steps(options.files, options.value, options.types)
+        for output in filter(None, (options.screenshot, options.stats)):
+            with suppress(OSError):  # as a rule it does not exist yet
+                if any(map(output.samefile, options.files)):
+                    raise ParticleError(f"{output} would be overwritten by --screenshot or --stats")
     from glwall.particles.viewer import Script, show  # only here, so that --generate needs no GL
 
     script = Script(options.frames, options.spin, options.screenshot, options.stats)

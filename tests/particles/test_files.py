@@ -182,6 +182,14 @@ def test_a_wrong_file_gets_one_message(tmp_path, capsys, make, options, message)
     assert message in line
 
 
+@pytest.mark.parametrize("option", ["--screenshot", "--stats"])
+def test_a_result_does_not_overwrite_the_particles(tmp_path, capsys, option):
+    np.save(path := tmp_path / "particles.npy", np.eye(3))
+    assert main(["particles", str(path), "--frames", "1", option, str(path)]) == 1
+    assert "would be overwritten" in capsys.readouterr().err
+    assert (np.load(path) == np.eye(3)).all()
+
+
 def test_both_formats_of_sample_hold_the_same_seeded_particles(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, seed in (("a.npy", "4"), ("a.hdf5", "4"), ("other.npy", "5")):
