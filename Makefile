@@ -9,7 +9,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO_PICTURE := build/demo.png
-PYTEST_FLAGS ?= -n 2
+PYTEST_FLAGS ?= -n 3
 BENCH ?= all
 
 # Debian 12 packages.

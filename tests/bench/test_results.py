@@ -106,7 +106,11 @@ def test_a_leak_is_not_flat():
     assert (verdicts["Daemon alone"], verdicts["Launcher"]) == ("FAIL", "pass")
 
 
-@pytest.mark.parametrize("failing", [(), (0,), (1,)], ids=["all", "even cases fail", "odd cases fail"])
+@pytest.mark.parametrize(
+    "failing",
+    [pytest.param((), marks=pytest.mark.full), (0,), pytest.param((1,), marks=pytest.mark.full)],
+    ids=["all", "even cases fail", "odd cases fail"],
+)
 def test_the_report_fills_every_block_and_keeps_the_prose(tmp_path, page, failing):
     def prose():
         return re.sub(r"<!-- bench.*?<!-- end -->", "", page.read_text(), flags=re.DOTALL)

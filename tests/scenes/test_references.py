@@ -9,6 +9,7 @@ from tests.support.pictures import LARGEST_WRONG_SHARE, assert_matches, wrong_sh
 from tests.support.scenes import Scene, all_scenes
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("scene", all_scenes(), ids=str)
 def test_a_blank_or_shifted_picture_would_not_match(studio, scene):
     picture = studio.native(scene, ODD_GRID.canvas)

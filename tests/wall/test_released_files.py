@@ -1,6 +1,7 @@
 """Beside each file is what version 0.1.0 made of it, with bezels on and off."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -24,4 +25,6 @@ def test_released_file_means_the_same(path):
         wall = load_wall(path, default_port=7470, bezels=bezels)
         assert only_keys_of(old, json.loads(json.dumps(as_data(wall)))) == old
         for node in wall.nodes:
-            assert wall.layout(node, Fit.CONTAIN) == NodeLayout(wall.canvas, node.screens, node.monitors)
+            layout = wall.layout(node, Fit.CONTAIN)
+            assert replace(layout, team=None) == NodeLayout(wall.canvas, node.screens, node.monitors)
+            assert (layout.team is not None) == any(helper.helps == node.name for helper in wall.helper_nodes)
