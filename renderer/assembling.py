@@ -6,10 +6,11 @@ import numpy as np
 
 from glwall.protocol.codecs import StreamError
 from glwall.protocol.delta_library import Bytes
-from glwall.protocol.pixels import Box, Merge, Patch, box_of, merge
+from glwall.protocol.pixels import MAX_SIDE, Box, Merge, Patch, box_of, merge
 from glwall.renderer.plans import Task
 from glwall.renderer.shares import Share
 from glwall.renderer.transfers import Readback, write_picture, write_surface
+from glwall.wall.geometry import Rect, bounding_box
 from glwall.wall.teams import Split
 
 
@@ -22,13 +23,13 @@ class Assembler:
 
     def picture(self, share: Share, split: Split, parts: Sequence[tuple[Task, Bytes]]) -> None:
         if split is Split.PIXELS:
-            own = self._own(share)
+            own = self._own(share, share.whole)
             for task, packed in parts:
                 if (rows := share.rows(task)).size:
                     own.colour[rows] = _unpacked(packed, Box(0, 0, share.whole.width, len(rows))).colour
             write_picture(share.handle, own)
         elif split is Split.SAMPLES:
-            sums = self._own(share).colour.view(np.uint8).astype(np.uint32)
+            sums = self._own(share, share.whole).colour.view(np.uint8).astype(np.uint32)
             for _, packed in parts:
                 sums += _unpacked(packed, share.whole).colour.view(np.uint8)
             means = (sums + (len(parts) + 1) // 2) // (len(parts) + 1)
@@ -40,16 +41,22 @@ class Assembler:
 
     def run(self, share: Share, parts: Sequence[Bytes], equal_wins: bool) -> None:
         """The parts are in the order in which the program drew them."""
-        own = self._own(share, with_depth=True)
+        own = self._own(share, _around([box_of(packed) for packed in parts]), with_depth=True)
         for packed in parts:
             merge(packed, own, Merge.NEARER_OR_EQUAL if equal_wins else Merge.NEARER)
         write_surface(share.handle, own)
 
-    def _own(self, share: Share, with_depth: bool = False) -> Patch:
-        if not self._readback.begin(share.handle, share.whole, with_depth=with_depth):
+    def _own(self, share: Share, box: Box, with_depth: bool = False) -> Patch:
+        if not self._readback.begin(share.handle, box, with_depth=with_depth):
             raise StreamError("there is no picture to add pixels to")
         x, y, colour, depth = self._readback.finish()
         return Patch(x, y, colour.copy(), None if depth is None else depth.copy())
+
+
+def _around(boxes: Sequence[Box]) -> Box:
+    if any(min(box[2:]) == 0 or max(box) > MAX_SIDE for box in boxes):
+        raise StreamError("it sent pixels of an impossible size")
+    return Box(*bounding_box(Rect(*box) for box in boxes))
 
 
 def _unpacked(packed: Bytes, box: Box) -> Patch:

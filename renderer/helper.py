@@ -10,7 +10,7 @@ import numpy as np
 from glwall.protocol.blocks import SHOW, Message
 from glwall.protocol.node import Node
 from glwall.protocol.pixel_links import Outlet, Parcel
-from glwall.protocol.pixels import FAR, Patch, pack
+from glwall.protocol.pixels import FAR, Box, Patch, pack
 from glwall.renderer.plans import IDLE, Task
 from glwall.renderer.shares import Share
 from glwall.renderer.stage import Stage
@@ -21,6 +21,13 @@ from glwall.wall.teams import Split, Team
 _UNDRAWN = 0xFF030201  # the colour with which dealing.c starts a part
 _SECONDS_TO_CALL_AGAIN = 1.0
 _PARCELS_A_VIEW = 64  # more than the frames in flight can give rise to
+
+
+def _drawn_part(patch: Patch) -> Patch:
+    """The owner reads, merges and writes back only this much."""
+    drawn = patch.depth != FAR
+    rows, columns = (np.flatnonzero(np.any(drawn, axis)).tolist() or [0] for axis in (1, 0))
+    return patch.part(Box(columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]))
 
 
 class Helper(Teammate):
@@ -96,6 +103,8 @@ class Helper(Teammate):
             if equal_wins and patch.depth is not None:  # what was drawn at the far plane must count as drawn
                 at_far = (patch.depth == FAR) & (patch.colour != _UNDRAWN)
                 patch = patch._replace(depth=patch.depth - at_far.astype(np.uint32))
+            if self._team.sharing.trims:
+                patch = _drawn_part(patch)
             self._later(partial(self._send, self._node.receiver.drawn, run_step(share, mark), patch))
         self._transfer_seconds += perf_counter() - began
         return True
@@ -117,7 +126,7 @@ class Helper(Teammate):
 
     def _report(self, number: int, is_right: bool, drawing: float, reading: float) -> None:
         packing, self._pack_seconds = self._pack_seconds * self._team.sharing.overlaps, 0.0
-        self._post(Parcel(number, REPORT_STEP, REPORT.pack(is_right, drawing, reading + packing)))
+        self._post(Parcel(number, REPORT_STEP, REPORT.pack(is_right, drawing, reading, packing)))
 
     def _post(self, parcel: Parcel) -> None:
         if self._outlet:

@@ -152,7 +152,7 @@ class Owner(Teammate):
             except StreamError as error:
                 raise self._lose(names[0], str(error)) from None
             self._transfer_seconds += perf_counter() - began
-        times[owner] = [self._draw_seconds, self._transfer_seconds]
+        times[owner] = [self._draw_seconds, self._transfer_seconds, 0.0]
         seconds: dict[str, float] = {}
         for index in set(crews.values()):
             crew, regions = plan.crews[index], plan.regions[index]

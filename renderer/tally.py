@@ -32,8 +32,9 @@ class Tally:
                 self._shares[name] = (1 / len(crew) if is_even else (x1 - x0) * (y1 - y0) / SPAN**2) / crews
 
     def count_times(self, times: Mapping[str, Sequence[float]], seconds: Mapping[str, float]) -> None:
-        for name, (drawing, transfer) in times.items():
-            self._totals[name]["transfer"] += transfer
+        for name, (drawing, held, overlapped) in times.items():
+            self._totals[name]["transfer"] += held + overlapped
+            self._totals[name]["held"] += held
             self._totals[name]["draw"] += drawing * (name != self._team.owner)
         if len(seconds) > 1 and len(self._imbalances) < _FRAMES_TRACED:
             self._imbalances.append(round(1 - min(seconds.values()) / max(*seconds.values(), 1e-9), 3))
@@ -64,7 +65,7 @@ class Tally:
         self._told_at, self._told_frames = monotonic(), frames
         renderers = {
             name: {"frames": int(totals["frames"]), "share": round(totals["share"] / frames, 3)}
-            | {f"{what}_ms": round(1000 * totals[what] / frames, 3) for what in ("draw", "transfer", "wait")}
+            | {f"{what}_ms": round(1000 * totals[what] / frames, 3) for what in ("draw", "transfer", "held", "wait")}
             | {"pixel_bytes": int(totals["bytes"])}
             for name, totals in self._totals.items()
         }

@@ -13,7 +13,7 @@ from glwall.renderer.stage import Stage
 from glwall.wall.teams import Split, Team
 
 # After each frame in which it had a part, a helper sends a parcel for each view that it drew and then its report.
-REPORT = Struct("<?dd")  # its pixels are right; seconds of drawing; of reading back and packing
+REPORT = Struct("<?ddd")  # its pixels are right; seconds of drawing; of transfers that held that up; of the others
 REPORT_STEP = 0
 
 

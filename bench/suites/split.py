@@ -5,19 +5,21 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 
 from bench.errors import BenchError
 from bench.results import Results
 from bench.rig import GLWALL, Driver, Rig
 from bench.suite import Case, Suite
-from bench.tables import Table, figure, middle, number, tabulate, verdict
+from bench.tables import Table, figure, middle, tabulate, verdict
 from bench.workloads import compiled
 
 LEAST_GAIN = 1.5
 MOST_IMBALANCE, FRAMES_TO_BALANCE = 0.15, 20
-FIGURES = ("alone_fps", "fps", "gain", "shared", "transfer_ms", "pixel_bytes", "balanced_at", "predicted")
+FIGURES = ("alone_fps", "fps", "gain", "shared", "transfer_ms", "held_ms", "pixel_bytes", "balanced_at", "predicted")
 
 _SECONDS_FOR_A_RUN = 120
+_FRAMES_TO_STAY = 5
 _OWNER = (
     '[[node]]\nname = "owner"\naddress = "127.0.0.1"\n[[node.screen]]\nposition = [0, 0]\nresolution = [960, 720]\n'
 )
@@ -61,6 +63,14 @@ class Trial:
         return replace(self, load=replace(self.load, frames=8))
 
 
+def _balanced_at(imbalances: list[float]) -> int | None:
+    """One frame can be even by chance, as the first is while both renderers compile shaders."""
+    for start, gap in enumerate(imbalances):
+        if max(gap, median(imbalances[start : start + _FRAMES_TO_STAY])) <= MOST_IMBALANCE:
+            return start + 1
+    return None
+
+
 def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, float]:
     wall, stats_file, recording = (rig.folder / name for name in ("split.toml", "stats.json", "split.glwall"))
     run = "run", "--local", "--headless", "--wall", wall, "--frames", str(load.frames), "--stats", stats_file
@@ -74,23 +84,30 @@ def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, flo
     team = helped["helpers"]["owner"]
     helper, imbalances = team["renderers"]["helper"], team["imbalance"]
     sample = {"alone_fps": alone["fps"], "fps": helped["fps"], "gain": helped["fps"] / alone["fps"]}
-    sample |= {"shared": team["shared_frames"] / team["frames"], "transfer_ms": helper["transfer_ms"]}
+    sample |= {
+        "shared": team["shared_frames"] / team["frames"],
+        **{key: helper[key] for key in ("transfer_ms", "held_ms")},
+    }
     sample["pixel_bytes"] = helper["pixel_bytes"] / max(1, helper["frames"])
-    sample["balanced_at"] = next((n for n, gap in enumerate(imbalances, 1) if gap <= MOST_IMBALANCE), load.frames)
+    sample["balanced_at"] = _balanced_at(imbalances) or load.frames
     if load.is_real:
         predictions = json.loads(_glwall(rig, "analyse", recording, "--json"))["predictions"]
         sample["predicted"] = predictions["glwall"][switches["split"]]["2"]
     return sample
 
 
-def _case(name: str, load: Load, split: str, **switches: str) -> Case:
-    return Case(name, Trial(load, {"split": split, **switches}))
+def _case(name: str, load: Load, split: str, runs: int = 1, **switches: str) -> Case:
+    return Case(name, Trial(load, {"split": split, **switches}), runs=runs)
 
 
 FILL, GEOMETRY, SPARSE = Load("fill"), Load("geometry"), Load("sparse", 200)
-TARGETS = [_case("fill, 2d", FILL, "2d"), _case("fill, dplex", FILL, "dplex"), _case("geometry, db", GEOMETRY, "db")]
+TARGETS = [
+    _case("fill, 2d", FILL, "2d", 3),
+    _case("fill, dplex", FILL, "dplex", 3),
+    _case("geometry, db", GEOMETRY, "db", 3),
+]
 OTHERS = [_case("fill, pixel", FILL, "pixel"), _case("geometry, dplex", GEOMETRY, "dplex")]
-LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d")
+LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d", 3)
 PATHS = [
     _case("both", SPARSE, "dplex"),
     _case("synchronous read-back", SPARSE, "dplex", readback="sync"),
@@ -115,11 +132,16 @@ def tables(results: Results) -> Iterator[Table]:
     yield tabulate("A helper on the same machine, at 960 x 720:", results, ["Load"], lines(*TARGETS), rates | goal)
     yield tabulate("Other modes:", results, ["Load"], lines(*OTHERS), rates)
     balance = {
-        f"Frames until within {MOST_IMBALANCE:.0%}": lambda row: number(row.median("balanced_at")),
+        f"Frames until within {MOST_IMBALANCE:.0%}": figure("balanced_at"),
         f"At most {FRAMES_TO_BALANCE}": lambda row: verdict(row.median("balanced_at") <= FRAMES_TO_BALANCE),
     }
     yield tabulate("All the load in the left 30%:", results, ["Load"], lines(LOPSIDED), rates | balance)
-    costs = {"Fps": figure("fps"), "Helper's ms": middle("transfer_ms"), "KB a frame": middle("pixel_bytes", 1e-3)}
+    costs = {
+        "Fps": figure("fps"),
+        "Helper's transfer, ms": middle("transfer_ms"),
+        "Of which drawing waits": middle("held_ms"),
+        "KB a frame": middle("pixel_bytes", 1e-3),
+    }
     yield tabulate("The pixel path, under a light and sparse scene:", results, ["With"], lines(*PATHS), costs)
     predicted = {"Predicted": middle("predicted"), "Share of frames split": middle("shared")}
     yield tabulate("Real programs, beside `glwall analyse`:", results, ["Program"], lines(*PROGRAMS), rates | predicted)
