@@ -14,6 +14,7 @@ from bench.cluster import Cluster
 from bench.errors import BenchError
 from bench.rig import GLWALL, Driver, Rig
 from bench.usage import Meter, descendants, wait_until_quiet
+from bench.warming import warm_memory
 from bench.workloads import Workload
 from tests.support.processes import running
 
@@ -95,6 +96,8 @@ def _run(
             last_line = line or last_line
             if line == "waiting":
                 wait_until_quiet(cluster.daemons if cluster else [])
+                if rig.warms_memory and Driver.NULL.value in environment:
+                    warm_memory()
                 process.stdin.write(b"\n")
             elif line == "begin":
                 begin = mark()

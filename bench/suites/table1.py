@@ -37,7 +37,7 @@ def cases() -> Iterator[Case]:
             yield Case(technique_name(megabits, technique), OpenArena(frames, small_textures=True), setup, switches)
         for codec in CODECS:
             workload = OpenArena(CODEC_FRAMES, small_textures=True)
-            yield Case(codec_name(megabits, codec), workload, setup, {"compress": codec})
+            yield Case(codec_name(megabits, codec), workload, setup, {"compress": codec}, runs=3)
 
 
 def tables(results: Results) -> Iterator[Table]:

@@ -8,11 +8,11 @@ from bench.tables import Table, cells, middle, spread, verdict
 from bench.workloads import Cubes, OpenArena
 
 CASES = [
-    Case("OpenArena", OpenArena(), runs=3),
-    Case("OpenArena, preview off", OpenArena(), switches={"preview": "off"}, runs=3),
-    Case("cubes 2500 still", Cubes(2500, "still", "1500"), runs=3),
-    Case("cubes 2500 spin", Cubes(2500, "spin", "1.5s"), runs=3),
-    Case("cubes 2500 immediate", Cubes(2500, "immediate", "1.5s"), runs=3),
+    Case("OpenArena", OpenArena(), runs=5),
+    Case("OpenArena, preview off", OpenArena(), switches={"preview": "off"}, runs=5),
+    Case("cubes 2500 still", Cubes(2500, "still", "1500"), runs=5),
+    Case("cubes 2500 spin", Cubes(2500, "spin", "1.5s"), runs=5),
+    Case("cubes 2500 immediate", Cubes(2500, "immediate", "1.5s"), runs=5),
     Case("cubes 2500 orbit", Cubes(2500, "orbit", "1500")),
 ]
 
