@@ -1,33 +1,41 @@
 """A node that draws a share of another's screens, and sends it the pixels."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import partial
+from socket import inet_aton
 from time import monotonic, perf_counter
 
 import numpy as np
 
 from glwall.protocol.blocks import SHOW, Message
+from glwall.protocol.codecs import StreamError
+from glwall.protocol.endpoint import PeerError
 from glwall.protocol.node import Node
 from glwall.protocol.pixel_links import Outlet, Parcel
-from glwall.protocol.pixels import FAR, Box, Patch, pack
+from glwall.protocol.pixels import FAR, Merge, Patch, pack
+from glwall.renderer.direct_send import Address, Exchange, drawn_part
 from glwall.renderer.plans import IDLE, Task
 from glwall.renderer.shares import Share
 from glwall.renderer.stage import Stage
-from glwall.renderer.teammate import REPORT, REPORT_STEP, Teammate, picture_step, run_step
+from glwall.renderer.teammate import (
+    NO_STRIP,
+    REPORT,
+    REPORT_STEP,
+    SECONDS_BETWEEN_PUMPS,
+    Teammate,
+    picture_step,
+    run_step,
+)
 from glwall.renderer.transfers import Readback
 from glwall.wall.teams import Split, Team
 
 _UNDRAWN = 0xFF030201  # the colour with which dealing.c starts a part
 _SECONDS_TO_CALL_AGAIN = 1.0
+_SECONDS_FOR_STRIPS = 2.0  # and some times what the frame has taken here; less than the owner waits
+_TIMES_SLOWER = 5
 _PARCELS_A_VIEW = 64  # more than the frames in flight can give rise to
-
-
-def _drawn_part(patch: Patch) -> Patch:
-    """The owner reads, merges and writes back only this much."""
-    drawn = patch.depth != FAR
-    rows, columns = (np.flatnonzero(np.any(drawn, axis)).tolist() or [0] for axis in (1, 0))
-    return patch.part(Box(columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]))
 
 
 class Helper(Teammate):
@@ -41,6 +49,8 @@ class Helper(Teammate):
         self._packer = ThreadPoolExecutor(1, "packer")
         self._packing: Future[None] | None = None  # the latest job
         self._pack_seconds = 0.0  # since the last report
+        self._exchange: Exchange | None = None
+        self._frame_began = 0.0
 
     def cue(self, name: str, value: bytes) -> None:
         super().cue(name, value)
@@ -58,16 +68,34 @@ class Helper(Teammate):
         is_right = is_dealt or all(share.state.is_right for share in busy)
         if is_right and not is_dealt:
             self._send_pictures(busy)
-        self._later(
-            partial(self._report, self._node.receiver.drawn, is_right, self._draw_seconds, self._transfer_seconds)
-        )
+        seconds = self._draw_seconds, self._transfer_seconds
+        self._later(partial(self._report, self._node.receiver.drawn, is_right, *seconds))
 
     def close(self) -> None:
         self._packer.shutdown()
         if self._outlet:
             self._outlet.close()
+        if self._exchange:
+            self._exchange.close()
         for readback in self._readbacks:
             readback.close()
+
+    def _begin_frame(self) -> None:
+        super()._begin_frame()
+        self._frame_began = perf_counter()
+        if self._turn:
+            return
+        if self._exchange:
+            self._await_packer()
+            self._exchange.close()
+        self._exchange, plan, name = None, self._plan, self._team.name
+        if plan and plan.may_send_direct and name in plan.crews[0]:
+            secret, trims = bytes.fromhex(plan.secret), self._team.sharing.trims
+            self._exchange = Exchange(name, secret, self._node.address, self._room, trims)
+
+    @property
+    def _room(self) -> int:
+        return _PARCELS_A_VIEW * len(self._shares)
 
     def _task(self, share: Share) -> Task:
         return self._plan.task(self._team.name, self._turn, share.eye) if self._plan else IDLE
@@ -79,8 +107,7 @@ class Helper(Teammate):
             self._await_packer()
             if outlet:
                 outlet.close()
-            room = _PARCELS_A_VIEW * len(self._shares)
-            self._outlet = Outlet((plan.host, plan.port), bytes.fromhex(plan.secret), self._team.name, room)
+            self._outlet = Outlet((plan.host, plan.port), bytes.fromhex(plan.secret), self._team.name, self._room)
             self._secret, self._called_at = plan.secret, monotonic()
 
     def _send_pictures(self, shares: list[Share]) -> None:
@@ -95,7 +122,7 @@ class Helper(Teammate):
         self._transfer_seconds += perf_counter() - began
 
     def _compose(self, share: Share, mark: int, ranks: range, equal_wins: bool) -> bool:
-        began = perf_counter()
+        began, waited = perf_counter(), self._waited
         self._await_packer()
         readback = self._readbacks[share.index]
         if share.task.rank in ranks and readback.begin(share.handle, share.whole, with_depth=True):
@@ -103,11 +130,28 @@ class Helper(Teammate):
             if equal_wins and patch.depth is not None:  # what was drawn at the far plane must count as drawn
                 at_far = (patch.depth == FAR) & (patch.colour != _UNDRAWN)
                 patch = patch._replace(depth=patch.depth - at_far.astype(np.uint32))
-            if self._team.sharing.trims:
-                patch = _drawn_part(patch)
-            self._later(partial(self._send, self._node.receiver.drawn, run_step(share, mark), patch))
-        self._transfer_seconds += perf_counter() - began
+            label, plan = (self._node.receiver.drawn, run_step(share, mark)), self._plan
+            if self._exchange and plan and plan.peers and 1 < len(ranks) <= share.whole.height:
+                members = [(plan.crews[0][rank], plan.peers[rank - 1]) for rank in ranks]
+                how = Merge.NEARER_OR_EQUAL if equal_wins else Merge.NEARER
+                patience = _SECONDS_FOR_STRIPS + _TIMES_SLOWER * (began - self._frame_began)
+                self._packing = self._packer.submit(
+                    self._send_strip, self._exchange, *label, patch, members, how, patience
+                )
+                if not self._team.sharing.overlaps:
+                    self._await_packer()
+            else:
+                self._later(partial(self._send_part, *label, patch))
+        # Waiting for a slower helper is no work, or the balancer would give that one more.
+        seconds = perf_counter() - began
+        waited = min(seconds, self._waited - waited)
+        self._wait_seconds += waited
+        self._transfer_seconds += seconds - waited
         return True
+
+    @property
+    def _waited(self) -> float:
+        return self._exchange.waited if self._exchange else 0.0
 
     def _later(self, job: Callable[[], None]) -> None:
         if self._team.sharing.overlaps:
@@ -117,7 +161,32 @@ class Helper(Teammate):
 
     def _await_packer(self) -> None:
         if self._packing:
+            while wait([self._packing], SECONDS_BETWEEN_PUMPS).not_done:
+                with suppress(PeerError):  # the loss of the head node shows again at the show's next pump
+                    self._node.pump(block=False)
             self._packing.result()
+
+    def _send_strip(
+        self,
+        exchange: Exchange,
+        number: int,
+        step: int,
+        own: Patch,
+        members: list[tuple[str, Address]],
+        how: Merge,
+        patience: float,
+    ) -> None:
+        began = perf_counter() - exchange.waited
+        try:
+            strip = exchange.composite(number, step, own, members, how, patience)
+        except (PeerError, StreamError):
+            self._post(Parcel(number, step, NO_STRIP))
+        else:
+            self._pack_seconds += perf_counter() - exchange.waited - began
+            self._send_part(number, step, strip)
+
+    def _send_part(self, number: int, step: int, patch: Patch) -> None:
+        self._send(number, step, drawn_part(patch) if self._team.sharing.trims else patch)
 
     def _send(self, number: int, step: int, patch: Patch) -> None:
         began = perf_counter()
@@ -126,7 +195,9 @@ class Helper(Teammate):
 
     def _report(self, number: int, is_right: bool, drawing: float, reading: float) -> None:
         packing, self._pack_seconds = self._pack_seconds * self._team.sharing.overlaps, 0.0
-        self._post(Parcel(number, REPORT_STEP, REPORT.pack(is_right, drawing, reading, packing)))
+        host, port = self._exchange.address if self._exchange else ("0.0.0.0", 0)
+        report = REPORT.pack(is_right, inet_aton(host), port, drawing, reading, packing)
+        self._post(Parcel(number, REPORT_STEP, report))
 
     def _post(self, parcel: Parcel) -> None:
         if self._outlet:

@@ -4,6 +4,7 @@ import json
 import secrets
 import struct
 from contextlib import suppress
+from socket import inet_ntoa
 from time import monotonic, perf_counter
 
 from glwall.protocol.blocks import CONTROL, END_SOURCE, SHOW, STANDS_ALONE, Message
@@ -23,13 +24,20 @@ from glwall.renderer.plans import ALL, IDLE, Plan, Task
 from glwall.renderer.shares import HINDRANCES, NEVER, Share
 from glwall.renderer.stage import Stage
 from glwall.renderer.tally import Tally
-from glwall.renderer.teammate import REPORT, REPORT_STEP, Teammate, picture_step, run_step
+from glwall.renderer.teammate import (
+    NO_STRIP,
+    REPORT,
+    REPORT_STEP,
+    SECONDS_BETWEEN_PUMPS,
+    Teammate,
+    picture_step,
+    run_step,
+)
 from glwall.wall.teams import Split, Team
 
 _SECONDS_TO_LINK = 3.0
 _SECONDS_FOR_PIXELS = 3.0  # and some times what this node would take
 _TIMES_SLOWER = 10
-_SECONDS_BETWEEN_PUMPS = 0.02
 _BUILDS = "they build on the window's earlier contents"
 
 
@@ -52,6 +60,8 @@ class Owner(Teammate):
         self._planner = Planner(team, split)
         self._published: Plan | None = None
         self._seen_at: dict[str, float] = {}  # when the head node first named each helper
+        self._peers: dict[str, tuple[str, int]] = {}  # where the helpers take strips in this epoch
+        self._sends_direct = True
         self._void_epoch = 0  # plans up to this one have failed, and frames under them are drawn whole
         self._is_shared = False  # the frame in hand
         self._has_failed = False
@@ -76,9 +86,13 @@ class Owner(Teammate):
         for name in self._seen_at.keys() - linked:
             if now - self._seen_at[name] > _SECONDS_FOR_PIXELS + _SECONDS_TO_LINK:
                 self._say(f"helper {name} cannot reach it at {self._node.address}; is a firewall in the way?")
-        planner.choose(linked | hoped, now)
+        if planner.choose(linked | hoped, now):
+            self._peers = {}
+        peers = [self._peers[name] for name in planner.crews[0] if name in self._peers]
         address = self._node.address, self._inlet.port, self._secret.hex()
         plan = Plan(planner.epoch, planner.split, planner.crews, planner.regions(), *address)
+        if self._sends_direct and plan.may_send_direct and len(peers) == len(plan.crews[0]) - 1:
+            plan = plan._replace(peers=peers)
         if plan != self._published:
             self._published = plan
             self._node.tell(Kind.PLAN, plan.to_bytes())
@@ -135,12 +149,14 @@ class Owner(Teammate):
         times = {}
         for name in helpers:
             try:
-                is_right, *times[name] = REPORT.unpack(self._take(name, REPORT_STEP))
+                is_right, host, port, *times[name] = REPORT.unpack(self._take(name, REPORT_STEP))
             except struct.error:
                 raise self._lose(name, "it sent a malformed report") from None
             if not is_right:
                 self._fail(is_history=True)
                 return
+            if port and plan.epoch == self._planner.epoch:
+                self._peers[name] = inet_ntoa(host), port
         for share in self._shares if plan.split is not Split.DRAWS else ():
             tasks = {name: plan.task(name, self._turn, share.eye) for name in helpers}
             names = [name for name, task in tasks.items() if share.box_of(task)]
@@ -169,6 +185,8 @@ class Owner(Teammate):
         names = [self._plan.crews[0][rank] for rank in ranks]
         try:
             parts = [self._take(name, run_step(share, mark)) for name in names]
+            if NO_STRIP in parts:
+                raise self._give_up_direct_send(names[parts.index(NO_STRIP)])
             began = perf_counter()
             self._assembler.run(share, parts, equal_wins)
         except StreamError as error:
@@ -178,6 +196,7 @@ class Owner(Teammate):
         else:
             self._transfer_seconds += perf_counter() - began
             self._tally.has_dealt = True
+            self._tally.has_sent_direct |= bool(self._plan.peers) and len(ranks) > 1
         return not self._has_failed
 
     def _take(self, name: str, step: int) -> Bytes:
@@ -185,7 +204,7 @@ class Owner(Teammate):
         patience = _SECONDS_FOR_PIXELS + _TIMES_SLOWER * max(self._longest_seconds, self._draw_seconds)
         while True:
             try:
-                parcel = self._inlet.take(name, receiver.drawn, step, _SECONDS_BETWEEN_PUMPS)
+                parcel = self._inlet.take(name, receiver.drawn, step, SECONDS_BETWEEN_PUMPS)
             except PeerError as error:
                 raise self._lose(name, str(error)) from None
             if parcel:
@@ -202,6 +221,14 @@ class Owner(Teammate):
         if reason:
             self._say(f"it goes on without helper {name}, and tries it again later: {reason}", key=name)
         self._planner.note_failure(name, monotonic())
+        self._fail(is_history=False)
+        return _Missing()
+
+    def _give_up_direct_send(self, name: str) -> _Missing:
+        """All helpers answer, so it is the way between them that fails."""
+        cause = f"helper {name} gets no pixels from the others; is a firewall in the way?"
+        self._say(f"it composites all its helpers' parts itself, as {cause}", key="direct send")
+        self._sends_direct = False
         self._fail(is_history=False)
         return _Missing()
 

@@ -1,6 +1,7 @@
 """Who draws what. The owner makes each plan, and the head node puts it into the sequence, so all change together."""
 
 import json
+from collections.abc import Sequence
 from math import gcd, isqrt
 from typing import NamedTuple, Self
 
@@ -31,6 +32,11 @@ class Plan(NamedTuple):
     host: str  # where the owner takes pixels
     port: int
     secret: str
+    peers: Sequence[tuple[str, int]] = ()  # where each helper takes strips; without them, parts go to the owner
+
+    @property
+    def may_send_direct(self) -> bool:
+        return self.split is Split.DRAWS and len(self.crews[0]) > 2
 
     def to_bytes(self) -> bytes:
         return json.dumps(self).encode()
@@ -38,12 +44,15 @@ class Plan(NamedTuple):
     @classmethod
     def from_bytes(cls, payload: bytes) -> Self:
         try:
-            epoch, split, crews, regions, host, port, secret = json.loads(payload)
+            epoch, split, crews, regions, host, port, secret, peers = json.loads(payload)
             regions = [[_region(*region) for region in crew] for crew in regions]
             if not (crews and all(crews) and list(map(len, crews)) == list(map(len, regions)) and 0 < port < 1 << 16):
                 raise ValueError("its parts do not add up")
-            crews = [list(map(str, crew)) for crew in crews]
-            return cls(int(epoch), Split(split), crews, regions, str(host), int(port), bytes.fromhex(secret).hex())
+            peers = [(str(peer_host), int(peer_port)) for peer_host, peer_port in peers]
+            if len(peers) not in (0, len(crews[0]) - 1) or not all(0 < each < 1 << 16 for _, each in peers):
+                raise ValueError("its helpers' addresses do not add up")
+            crews, secret = [list(map(str, crew)) for crew in crews], bytes.fromhex(secret).hex()
+            return cls(int(epoch), Split(split), crews, regions, str(host), int(port), secret, peers)
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise StreamError(f"a plan for helpers is malformed: {error}") from None
 

@@ -14,7 +14,7 @@ _SECONDS_BETWEEN_NEWS = 0.5
 
 class Tally:
     def __init__(self, team: Team) -> None:
-        self.has_dealt = False  # in the frame in hand
+        self.has_dealt = self.has_sent_direct = False  # in the frame in hand
         self.frames_undealt = 0  # though shared, before any was dealt
         self._team = team
         self._counts: Counter[str] = Counter()
@@ -48,12 +48,13 @@ class Tally:
 
     def end_frame(self, draw_seconds: float, wait_seconds: float) -> None:
         self._counts.update(frames=1, shared=bool(self._shares.keys() - {self._team.owner}))
+        self._counts["direct"] += self.has_sent_direct
         self._totals[self._team.owner]["draw"] += draw_seconds
         self._totals[self._team.owner]["wait"] += wait_seconds
         for name, share in (self._shares or {self._team.owner: 1.0}).items():
             self._totals[name]["share"] += share
             self._totals[name]["frames"] += 1
-        self._shares, self.has_dealt = {}, False
+        self._shares, self.has_dealt, self.has_sent_direct = {}, False, False
 
     def is_due(self, now: float) -> bool:
         return now - self._told_at > _SECONDS_BETWEEN_NEWS
@@ -69,5 +70,5 @@ class Tally:
             | {"pixel_bytes": int(totals["bytes"])}
             for name, totals in self._totals.items()
         }
-        counts = {"frames": frames, "shared_frames": self._counts["shared"], "redrawn_frames": self._counts["redrawn"]}
-        return counts | {"renderers": renderers, "imbalance": self._imbalances}
+        counts = {f"{kind}_frames": self._counts[kind] for kind in ("shared", "direct", "redrawn")}
+        return {"frames": frames} | counts | {"renderers": renderers, "imbalance": self._imbalances}

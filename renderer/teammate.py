@@ -13,8 +13,12 @@ from glwall.renderer.stage import Stage
 from glwall.wall.teams import Split, Team
 
 # After each frame in which it had a part, a helper sends a parcel for each view that it drew and then its report.
-REPORT = Struct("<?ddd")  # its pixels are right; seconds of drawing; of transfers that held that up; of the others
+# That has: whether its pixels are right; the address and port at which it takes strips from other helpers, if it does;
+# seconds of drawing, of transfers that held that up, and of the others.
+REPORT = Struct("<?4sHddd")
 REPORT_STEP = 0
+NO_STRIP = b""  # in place of the pixels that a helper could not composite
+SECONDS_BETWEEN_PUMPS = 0.02
 
 
 def picture_step(share: Share) -> int:

@@ -15,13 +15,18 @@ FULL = pytest.mark.full
 
 class TeamGrid(Grid):
     def write(self, folder):
-        (path := folder / "wall.toml").write_text(team_wall())
+        (path := folder / "wall.toml").write_text(team_wall(len(self.nodes) - 1))
         return path
 
 
 @pytest.fixture
 def wall(lan, tmp_path, desktop, spawn, cleanup):
     return LiveWall(TeamGrid(SIZE, (0, 0), ((), ())), lan(2), tmp_path, desktop, spawn, cleanup)
+
+
+@pytest.fixture
+def larger_wall(lan, tmp_path, desktop, spawn, cleanup):
+    return LiveWall(TeamGrid(SIZE, (0, 0), ((),) * 4), lan(4), tmp_path, desktop, spawn, cleanup)
 
 
 def team(wall):
@@ -86,6 +91,36 @@ def test_a_helper_that_cannot_reach_its_owner(studio, wall, spawn, tmp_path):
     assert stats["helpers"]["node1"]["redrawn_frames"] == 1
     (line,) = show.said
     assert "without helper node2" in line
+
+
+@FULL
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+def test_direct_send_goes_on_without_a_lost_helper(studio, larger_wall, tmp_path, fault):
+    wall = larger_wall
+    show = wall.run(studio.command(HABITS, SIZE, 100), GLWALL_SPLIT="db")
+    show.step(19)
+    eventually(lambda: team(wall)["frames"] == 20, lambda: show.said)
+    assert (before := team(wall)["direct_frames"]) > 0
+    for pid in (*children(wall.daemons[3].pid), wall.daemons[3].pid):
+        os.kill(pid, fault)
+    picture, stats = show.finish()
+    wall.kill_daemon(3)
+    assert_matches(picture, studio.native(HABITS, SIZE, 100), tmp_path)
+    assert stats["helpers"]["node1"]["direct_frames"] > before + 5
+    assert [name for name, node in stats["nodes"].items() if node["drops"]] == ["node3"]
+    assert all("node3" in line for line in show.said)
+
+
+@FULL
+def test_helpers_that_cannot_reach_each_other_send_to_their_owner(studio, larger_wall, spawn, tmp_path):
+    wall = larger_wall
+    assert spawn(wall.network.command(2, "ip", "route", "add", "blackhole", wall.network.address(3))).wait() == 0
+    show = wall.run(studio.command(HABITS, SIZE, 40), GLWALL_SPLIT="db")
+    picture, stats = show.finish()
+    assert_matches(picture, studio.native(HABITS, SIZE, 40), tmp_path)
+    assert stats["helpers"]["node1"]["redrawn_frames"] == 1 and stats["helpers"]["node1"]["shared_frames"] > 20
+    (line,) = show.said
+    assert "gets no pixels from the others" in line
 
 
 def test_a_wrong_device_gets_the_list_and_costs_only_that_helper(studio, share, tmp_path):

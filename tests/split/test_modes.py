@@ -30,6 +30,21 @@ def test_a_mode_shares_the_work_and_passes_verification(studio, share, tmp_path,
     assert outcome.stats["verified"] == 6
 
 
+@pytest.mark.parametrize(
+    ("helpers", "switches"),
+    [
+        (3, {}),
+        pytest.param(2, {"GLWALL_READBACK": "sync"}, marks=FULL),
+        pytest.param(4, {"GLWALL_ROI": "off"}, marks=FULL),
+    ],
+)
+def test_several_helpers_composite_by_direct_send(studio, share, tmp_path, helpers, switches):
+    outcome = share(HABITS, "db", team_wall(helpers), frames=20, GLWALL_VERIFY="on", **switches)
+    assert_matches(outcome.picture, studio.native(HABITS, SIZE, 20), tmp_path)
+    assert_helped(outcome, 2)
+    assert outcome.stats["verified"] == 20 and outcome.team["direct_frames"] >= 5
+
+
 def test_groups_take_frames_in_turn_and_split_them(studio, share, tmp_path):
     outcome = share(HABITS, "2d", team_wall(3, groups=(0, 1, 1)))
     assert_matches(outcome.picture, studio.native(HABITS, SIZE, 6), tmp_path)

@@ -58,7 +58,15 @@ def test_the_journal_keeps_every_source_from_its_last_snapshot():
     assert [number for number, _ in journal] == list(range(3, len(messages)))
 
 
-@pytest.mark.parametrize("payload", [b"", b"[]", b'[1,"2d",[["a"]],[[[0,0,1,99999]]],"h",1,""]'])
+@pytest.mark.parametrize(
+    "payload",
+    [
+        b"",
+        b"[]",
+        b'[1,"2d",[["a"]],[[[0,0,1,99999]]],"h",1,"",[]]',
+        b'[1,"db",[["a"]],[[[0,0,1,1]]],"h",1,"",[["h",2]]]',
+    ],
+)
 def test_a_malformed_plan_is_refused(payload):
     with pytest.raises(StreamError, match="plan"):
         Plan.from_bytes(payload)
