@@ -21,6 +21,10 @@ from glwall.wall.geometry import NodeLayout, Size
 _SECONDS_TO_WAKE = 0.25  # before a rank that owes a frame is asked to redraw
 _SECONDS_TO_COMPLAIN = 15.0
 _SECONDS_TO_LOSE_NODE = 12.0  # a node that a rank cannot reach may simply have died
+_UNEVEN_OVERLAYS = (
+    "unsupported on the wall: --parts depth with draws that leave no depth and that only some ranks make, "
+    "which other parts may hide; let every rank make them, or clear depth and draw them with the depth test on"
+)
 
 
 @dataclass
@@ -29,6 +33,7 @@ class _Rank:
     program_port: int | None = None
     has_frame: bool = False  # for the next ticket
     has_ended: bool = False
+    depthless: tuple[int, int] = (0, 0)  # a frame, and its draws that left no depth
     figures: dict[str, Any] | None = None  # once it has stopped
 
 
@@ -224,6 +229,11 @@ class Conductor:
 
     def _on_unreachable(self, rank: int, node: str, port: int, cause: str) -> None:
         self._doubts.setdefault((node, port), (monotonic(), rank, cause))
+
+    def _on_depthless(self, rank: int, frame: int, count: int) -> None:
+        self._ranks[rank].depthless = frame, count
+        if len({each.depthless for each in self._ranks if each.depthless[0] == frame}) > 1:
+            self.say(_UNEVEN_OVERLAYS)
 
     def _on_done(self, rank: int, figures: dict[str, Any]) -> None:
         self._ranks[rank].figures = figures

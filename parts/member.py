@@ -123,8 +123,8 @@ class PartHead(Head):
             self._member.fail(f"it lost its renderer: {self.figures()['nodes'][RENDERER]['trouble']}")
         for _, payload in super().take_inputs():
             facts = read_word(payload) or {}
-            if "unreachable" in facts:
-                self._member.tell("unreachable", *facts.pop("unreachable"))
+            for verb in facts.keys() & {"unreachable", "depthless"}:
+                self._member.tell(verb, *facts.pop(verb))
             self.facts |= facts
         self._member.pump()
         self._desk.pump()

@@ -6,7 +6,8 @@ typedef bool Watcher(const View *view, const int size[2], bool is_scissored, con
                      const GLfloat *depth);
 
 static Watcher *watcher;
-bool keeps_coverage;
+bool keeps_coverage, counts_draws;
+static int32_t depthless_draws; // since the first that wrote depth, or -1 before that
 
 static bool draws_window(void)
 {
@@ -30,6 +31,22 @@ void clear_part(GLbitfield mask)
     gl.ClearColor(0, 0, 0, 0);
     gl.Clear(mask);
     gl.ClearColor(colour[0], colour[1], colour[2], colour[3]);
+}
+
+void count_part_draw(void)
+{
+    if (!draws_window()) return;
+    if (gl.IsEnabled(GL_DEPTH_TEST) && get_integer(GL_DEPTH_WRITEMASK)) depthless_draws = MAX(depthless_draws, 0);
+    else if (depthless_draws >= 0) depthless_draws++;
+}
+
+// Between frames. Gives the last one's count, or -1 if there is none. Counting slows each draw down.
+EXPORT int32_t glwall_count_depthless_draws(Replayer *source, bool in_next_frame)
+{
+    int32_t count = counts_draws ? depthless_draws : -1;
+    counts_draws = in_next_frame, depthless_draws = -1;
+    if (source) source->current->unprepared |= in_next_frame;
+    return count;
 }
 
 // The rest takes the place of entries in the driver's table, so that other renderers pay nothing for it.

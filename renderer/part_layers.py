@@ -22,6 +22,7 @@ _MOST_OVERLAYS = 3
 
 Watcher = ctypes.CFUNCTYPE(c_bool, c_void_p, POINTER(Pair), c_bool, POINTER(c_float), POINTER(c_float))
 library.glwall_draw_part.restype, library.glwall_draw_part.argtypes = None, (Watcher, c_bool)
+library.glwall_count_depthless_draws.argtypes = c_void_p, c_bool
 library.glwall_describe_part.restype, library.glwall_describe_part.argtypes = c_bool, (c_void_p, native.Box)
 
 

@@ -17,6 +17,7 @@ from glwall.renderer.stage import Stage
 from glwall.wall.geometry import NodeLayout
 
 _FRAMES_EXAMINED = 2
+_FRAMES_BETWEEN_COUNTS = 50
 
 Address = tuple[str, int]
 
@@ -43,7 +44,9 @@ class PartRenderer:
         self._inlet = Inlet(bytes.fromhex(duty.secret), duty.host) if duty.is_chain else None
         self._outlets: dict[Address, Outlet] = {}
         self._chain: set[Address] = set()
-        self._source = self._bytes = 0
+        self._source = self._bytes = self._frames = 0
+        self._needs_depth = needs_depth
+        library.glwall_count_depthless_draws(None, needs_depth)
         self._drawing = self._compositing = 0.0  # seconds
         node.send_input(word(port=self._inlet.port if self._inlet else 0))
 
@@ -61,11 +64,20 @@ class PartRenderer:
         if show:
             for layers in self._layers.values():
                 layers.begin(source)
+            self._report_depthless_draws(source)
             self._compositing += perf_counter() - drawn
 
     def close(self) -> None:
         for link in filter(None, (self._inlet, *self._outlets.values())):
             link.close()
+
+    def _report_depthless_draws(self, source: int) -> None:
+        """Such draws come out right only if every rank makes them, so rank 0 compares the counts."""
+        self._frames += 1
+        counts_next = self._needs_depth and self._frames % _FRAMES_BETWEEN_COUNTS < _FRAMES_EXAMINED
+        count = library.glwall_count_depthless_draws(self._stage.views[0].replayer(source), counts_next)
+        if count >= 0:
+            self._node.send_input(word(depthless=[self._frames, count]))
 
     def _on_clear(self, view: int, size: Any, is_scissored: bool, colour: Any, depth: Any) -> bool:
         rgba = colour[:4] if colour else None

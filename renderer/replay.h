@@ -423,7 +423,8 @@ static inline void hold_unpack_buffer(void)
 static inline bool is_level(GLenum name) { return name == GL_TEXTURE_BASE_LEVEL || name == GL_TEXTURE_MAX_LEVEL; }
 
 // part_clears.c
-extern bool keeps_coverage;
+extern bool keeps_coverage, counts_draws;
+void count_part_draw(void);
 void clear_part(GLbitfield mask);
 
 // views.c

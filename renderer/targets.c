@@ -57,13 +57,15 @@ void prepare_draw_slowly(void)
 {
     bool turns = replayer->view->host.aim, shares = replayer->view->sharing;
     if (context->compiling || context->gathering) return;
-    if ((turns || shares) && !get_integer(GL_DRAW_FRAMEBUFFER_BINDING)) return; // 0 within glBegin
+    bool sees_each = turns || shares || counts_draws;
+    if (sees_each && !get_integer(GL_DRAW_FRAMEBUFFER_BINDING)) return; // 0 within glBegin
     prepare_target();
     Verdict verdict = turns ? choose_turn(true) : UNTURNED;
     adjust_to_target();
     if (shares) share_draw(verdict == ON_TRIAL);
+    if (counts_draws) count_part_draw();
     if (verdict == ON_TRIAL) gather_overlay();
-    context->unprepared = turns || shares;
+    context->unprepared = sees_each;
 }
 
 // For bitmaps and images, whose place is settled already.

@@ -36,6 +36,14 @@ static void draw_overlay(void)
     glRectf(-2, -0.4f, 1, 0.5f);
 }
 
+static void draw_label(void)
+{
+    glDisable(GL_DEPTH_TEST);
+    glColor3f(1, 1, 0);
+    glRectf(-1, -0.2f, 1, 0.1f);
+    glEnable(GL_DEPTH_TEST);
+}
+
 static void open_window(int argc, char **argv)
 {
     scene_args(argc, argv);
@@ -65,6 +73,7 @@ int main(int argc, char **argv)
         if (order) parts = strlen(order);
         for (int i = 0; i < (order ? parts : 1); i++)
             draw_blades(order ? order[i] - '0' : part, has("still") ? 0 : frame, has("blend") ? 0.45f : 1);
+        if (has("labels") || (has("one_label") && part == parts - 1)) draw_label();
         if (has("overlay")) draw_overlay();
         scene_swap(frame);
     }

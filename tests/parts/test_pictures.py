@@ -115,6 +115,19 @@ def test_parts_without_depth_are_named_once(parts, hazard):
     assert "leaves no depth" in line
 
 
+@FULL
+def test_a_label_without_depth_is_right_if_every_rank_draws_it(parts):
+    parts.run(2, ["--parts", "depth"], parts.blades(), BLADES="labels")
+    assert_matches(parts.picture, parts.native(BLADES="labels"), parts.folder)
+    assert parts.said == []
+
+
+def test_a_label_without_depth_on_one_rank_is_named(parts):
+    parts.run(2, ["--parts", "depth"], parts.blades(), BLADES="one_label")
+    (line,) = parts.said
+    assert "only some ranks" in line
+
+
 ROOM = """
 [[node]]
 name = "front"
