@@ -3,16 +3,19 @@
 import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from glwall.capture.errors import LaunchError
+from glwall.capture.outputs import check_writable
 from glwall.cli.messages import FAILED, MISUSED, refusing, report
 from glwall.cli.options import positive
 from glwall.particles import files, progress, sample
 from glwall.particles.colours import MAPS
-from glwall.particles.source import ESTIMATE, ParticleError
+from glwall.particles.source import ESTIMATE, ParticleError, Step
 from glwall.particles.together import failing_together
 from glwall.particles.view import Camera, Highlight, View, point
 from glwall.parts import Part, PartsError, join
@@ -94,14 +97,22 @@ def _view(part: Part, options: Namespace, say: progress.Say) -> None:
     view = _first_view(options)
     with failing_together(part):
         steps = files.open_steps(options.files, options.value, options.types)
-        for output in filter(None, (options.screenshot, options.stats)):
-            with suppress(OSError):  # as a rule it does not exist yet
-                if any(map(output.samefile, options.files)):
-                    raise ParticleError(f"{output} would be overwritten by --screenshot or --stats")
+        for output in filter(None, (options.screenshot, options.stats) if part.index == 0 else ()):
+            _check_output(output, steps)
     from glwall.particles.viewer import Script, show  # only here, so that --generate needs no GL
 
     script = Script(options.frames, options.spin, options.screenshot, options.stats)
     show(part, steps, view, script, progress.silent if part.index else progress.shown(say), say)
+
+
+def _check_output(path: Path, steps: Sequence[Step]) -> None:
+    try:
+        check_writable(path)
+    except LaunchError as error:
+        raise ParticleError(str(error)) from None
+    with suppress(OSError):  # as a rule it does not exist yet
+        if any(path.samefile(file) for step in steps for file in step.files):
+            raise ParticleError(f"{path} would be overwritten by --screenshot or --stats")
 
 
 def _first_view(options: Namespace) -> View:

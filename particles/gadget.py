@@ -73,7 +73,7 @@ def read_step(paths: list[Path], value: str | None, types: Collection[int] | Non
     blocks = [Block(group.count, group.rows("Coordinates"), _values(group, value)) for group in groups]
     name = paths[0].name + "".join(f", time {moment:.4g}" for moment in time[:1])
     box_size = np.resize(box, 3).tolist() if len(box) in (1, 3) and min(box) > 0 else None
-    return Step(name, blocks, None if value == ESTIMATE else value, box_size, note)
+    return Step(name, paths, blocks, None if value == ESTIMATE else value, box_size, note)
 
 
 def _values(group: _Group, value: str) -> Rows:

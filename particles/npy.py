@@ -29,7 +29,7 @@ def read_steps(path: Path, value: str | None) -> list[Step]:
             return lambda span: pick(_mapped(path)[index][span])
 
         block = Block(array.shape[step_axes], rows(positions), rows(values) if values else constant(1))
-        return Step(name, [block], value_name)
+        return Step(name, [path], [block], value_name)
 
     return [step(path.name, index) for index in range(len(array))] if step_axes else [step(path.name)]
 

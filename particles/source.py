@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Block:
 @dataclass(frozen=True)
 class Step:
     name: str
+    files: Sequence[Path]
     blocks: Sequence[Block]
     value_name: str | None  # without one, the blocks' values are the masses for an estimate of the density
     box_size: Sequence[float] | None = None  # of a simulation's box, which has a corner at the origin

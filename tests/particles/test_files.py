@@ -183,10 +183,13 @@ def test_a_wrong_file_gets_one_message(tmp_path, capsys, make, options, message)
 
 
 @pytest.mark.parametrize("option", ["--screenshot", "--stats"])
-def test_a_result_does_not_overwrite_the_particles(tmp_path, capsys, option):
+def test_a_result_is_refused_at_once_if_it_cannot_be_saved_or_would_replace_particles(tmp_path, capsys, option):
     np.save(path := tmp_path / "particles.npy", np.eye(3))
-    assert main(["particles", str(path), "--frames", "1", option, str(path)]) == 1
-    assert "would be overwritten" in capsys.readouterr().err
+    for named in (path, tmp_path):
+        assert main(["particles", str(named), option, str(path)]) == 1
+        assert "would be overwritten" in capsys.readouterr().err
+    assert main(["particles", str(path), option, str(tmp_path / "missing" / "result.png")]) == 1
+    assert "there is no folder" in capsys.readouterr().err
     assert (np.load(path) == np.eye(3)).all()
 
 
