@@ -11,18 +11,23 @@ LINK = mkdir -p $(@D) && $(CC) -shared -Wl,-z,defs -Wl,-Bsymbolic $(LDFLAGS) $^ 
 objects = $(patsubst %.c,$(WORK)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
 SHARED := $(call objects,glapi)
+SIGNALS := $(WORK)/capture/signals.o
 
-all: delta shim replay analysis
+all: delta shim signals replay analysis
 analysis: $(if $(wildcard analysis/*.c),$(OUT)/analysis/libglwall_analysis.so)
 delta: $(OUT)/protocol/libglwall_delta.so
 shim: $(OUT)/capture/libglwall_shim.so
+signals: $(OUT)/capture/libglwall_signals.so
 replay: $(OUT)/renderer/libglwall_replay.so $(OUT)/protocol/stream_layout.txt
 
 $(OUT)/protocol/libglwall_delta.so: $(call objects,protocol)
 	$(call LINK)
 
-$(OUT)/capture/libglwall_shim.so: $(WORK)/encoder.o $(call objects,capture) $(SHARED)
+$(OUT)/capture/libglwall_shim.so: $(WORK)/encoder.o $(filter-out $(SIGNALS),$(call objects,capture)) $(SHARED)
 	$(call LINK,-ldl -pthread)
+
+$(OUT)/capture/libglwall_signals.so: $(SIGNALS)
+	$(call LINK,-pthread)
 
 $(OUT)/renderer/libglwall_replay.so: $(WORK)/decoder.o $(call objects,renderer) $(SHARED)
 	$(call LINK,-ldl -lm)
@@ -53,4 +58,4 @@ $(WORK)/encoder.o $(WORK)/decoder.o: %.o: %.c
 	$(COMPILE) -g1
 
 -include $(wildcard $(WORK)/*.d $(WORK)/*/*.d)
-.PHONY: all delta shim replay analysis
+.PHONY: all delta shim signals replay analysis

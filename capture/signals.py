@@ -4,13 +4,15 @@ import ctypes
 import os
 import signal
 import struct
+from pathlib import Path
 from typing import NamedTuple
 
 ENDING = frozenset({signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM})
 _WATCHED = ENDING | {signal.SIGALRM, signal.SIGCHLD, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH}
 
-_SIGNAL_INFO = struct.Struct("I4xi116x")  # struct signalfd_siginfo: ssi_signo, ssi_code
-_SI_KERNEL = 0x80
+_SIGNAL_INFO = struct.Struct("I4xi32xi80x")  # struct signalfd_siginfo: ssi_signo, ssi_code, ssi_int
+_SI_QUEUE, _SI_KERNEL = -1, 0x80
+_LIBRARY = Path(__file__).with_name("libglwall_signals.so")
 
 
 class Signal(NamedTuple):
@@ -22,6 +24,7 @@ class Signals:
     """Holds signals back until closed. Python's handlers cannot tell Ctrl-C from kill(1); signalfd can."""
 
     def __init__(self) -> None:
+        self._library = ctypes.CDLL(str(_LIBRARY))
         libc = ctypes.CDLL(None, use_errno=True)
         mask = (ctypes.c_uint64 * 16)(sum(1 << (number - 1) for number in _WATCHED))
         self.fd: int = libc.signalfd(-1, mask, os.O_CLOEXEC | os.O_NONBLOCK)
@@ -29,15 +32,23 @@ class Signals:
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # inherited SIG_IGN would discard the program's status
         self.original_mask = signal.pthread_sigmask(signal.SIG_BLOCK, _WATCHED)
+        for number in _WATCHED:
+            self._library.glwall_claim_signal(number)
 
     def take(self) -> list[Signal]:
         try:
             data = os.read(self.fd, _SIGNAL_INFO.size * len(_WATCHED))
         except BlockingIOError:
             return []
-        return [Signal(number, code == _SI_KERNEL) for number, code in _SIGNAL_INFO.iter_unpack(data)]
+        return [
+            Signal(number, (value if code == _SI_QUEUE else code) == _SI_KERNEL)
+            for number, code, value in _SIGNAL_INFO.iter_unpack(data)
+        ]
 
     def close(self) -> None:
-        self.take()
+        for number in _WATCHED:
+            self._library.glwall_release_signal(number)
+        while self.take():
+            pass
         os.close(self.fd)
         signal.pthread_sigmask(signal.SIG_SETMASK, self.original_mask)

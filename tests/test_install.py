@@ -12,7 +12,7 @@ from tests.support.network import isolated
 from tests.support.scenes import load_picture
 
 ROOT = Path(__file__).parents[1]
-LIBRARIES = {"libglwall_delta.so", "libglwall_replay.so", "libglwall_shim.so"}
+LIBRARIES = {f"libglwall_{name}.so" for name in ("analysis", "delta", "replay", "shim", "signals")}
 ELF_AARCH64 = 183
 
 
