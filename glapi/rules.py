@@ -248,7 +248,8 @@ RULES = [
 
     Rule(r"RasterPos[234][dfis]v?", replay_before="begin_raster_position()", replay_after="end_raster_position()"),
     Rule(r"WindowPos[23][dfis]v?", replay_after="read_raster_position()"),
-    Rule(r"ClearBuffer(f|i|ui)v|ClearBufferfi", replay_before="prepare_target()"),
+    Rule(r"ClearBuffer(f|i|ui)v|ClearBufferfi", replay_before="prepare_target(), lift_cut_for_clear(true)",
+         replay_after="lift_cut_for_clear(false)"),
     Rule(r"ClearNamedFramebuffer\w+", replay_before="begin_named_clear(framebuffer)", replay_after="end_named_clear()"),
     Rule(r"Clear(Buffer|NamedFramebuffer)(f|i|ui)v|Clear(Buffer|NamedFramebuffer)fi",
          replay_before="note_clear(cleared_by(buffer, drawbuffer))"),

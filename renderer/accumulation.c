@@ -36,7 +36,9 @@ void replay_glClear(GLbitfield mask)
         EACH_COMPONENT(at, i, box) sums[at] = context->anchored.accumulation_clear[i % 4];
     prepare_target();
     note_clear(mask);
+    lift_cut_for_clear(true);
     clear_part(replayer->view->host.aim ? shown_clears(mask) : mask);
+    lift_cut_for_clear(false);
 }
 
 static float decoded(GLubyte stored, size_t component)

@@ -90,6 +90,14 @@ static void apply_scissor_test(void)
     apply_scissor(0);
 }
 
+// Drivers clear a whole buffer far faster than a box of it, and nothing counts on what lies outside the share.
+void lift_cut_for_clear(bool is_lifted)
+{
+    const Box *cut = &context->target.cut;
+    if (is_cut() && cut->x0 < cut->x1 && !context->anchored.scissor_test && !context->compiling)
+        (is_lifted ? gl.Disable : gl.Enable)(GL_SCISSOR_TEST);
+}
+
 void scissor_test_changed(void)
 {
     if (!may_force_scissor()) return;

@@ -345,6 +345,7 @@ static inline GLint nearest(double value) { return fmax(-0x40000000, fmin(0x3fff
 // anchored.c
 void anchored_start(void);
 void apply_anchored(GLbitfield groups);
+void lift_cut_for_clear(bool is_lifted);
 void scissor_test_changed(void);
 void before_indexed_switch(GLenum capability);
 bool is_scissored(void);

@@ -31,7 +31,7 @@ class Load:
     """One of loads.c, or a program's command line."""
 
     words: str
-    frames: int = 40
+    frames: int = 120  # enough that compiling shaders in the first counts for little
     is_real: bool = False
 
     def command(self, folder: Path) -> list[str]:
