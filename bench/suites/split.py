@@ -14,7 +14,7 @@ from bench.suite import Case, Suite
 from bench.tables import Table, figure, middle, tabulate, verdict
 from bench.workloads import compiled
 
-LEAST_GAIN = 1.5
+LEAST_GAIN, RUNS = 1.5, 5
 MOST_IMBALANCE, FRAMES_TO_BALANCE = 0.15, 20
 FIGURES = ("alone_fps", "fps", "gain", "shared", "transfer_ms", "held_ms", "pixel_bytes", "balanced_at", "predicted")
 
@@ -102,12 +102,12 @@ def _case(name: str, load: Load, split: str, runs: int = 1, **switches: str) -> 
 
 FILL, GEOMETRY, SPARSE = Load("fill"), Load("geometry"), Load("sparse", 200)
 TARGETS = [
-    _case("fill, 2d", FILL, "2d", 3),
-    _case("fill, dplex", FILL, "dplex", 3),
-    _case("geometry, db", GEOMETRY, "db", 3),
+    _case("fill, 2d", FILL, "2d", RUNS),
+    _case("fill, dplex", FILL, "dplex", RUNS),
+    _case("geometry, db", GEOMETRY, "db", RUNS),
 ]
 OTHERS = [_case("fill, pixel", FILL, "pixel"), _case("geometry, dplex", GEOMETRY, "dplex")]
-LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d", 3)
+LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d", RUNS)
 PATHS = [
     _case("both", SPARSE, "dplex"),
     _case("synchronous read-back", SPARSE, "dplex", readback="sync"),
