@@ -34,8 +34,18 @@ def status(pid: int) -> dict[str, str]:
     return {}
 
 
+def _megabytes(pid: int, field: str) -> float:
+    return int(status(pid).get(field, "0").split()[0]) * 1024 / 1e6
+
+
 def peak_megabytes(pid: int) -> float:
-    return int(status(pid).get("VmHWM", "0").split()[0]) * 1024 / 1e6
+    return _megabytes(pid, "VmHWM")
+
+
+def joint_peak_megabytes(pids: list[int]) -> float:
+    """For processes that run the same code: its pages are in memory once, and in each one's resident size."""
+    code = [_megabytes(pid, "RssFile") for pid in pids]
+    return sum(map(peak_megabytes, pids)) - sum(code) + max(code, default=0)
 
 
 def wait_until_quiet(roots: Iterable[int], patience: float = 60) -> None:
@@ -65,7 +75,7 @@ class Meter:
         for stage, members in self._stages().items():
             pids, readings = list(members), self._cpu.setdefault(stage, {})
             readings.update({pid: seconds for pid in pids if (seconds := cpu_seconds(pid)) is not None})
-            self._peaks[stage] = max(self._peaks.get(stage, 0.0), sum(map(peak_megabytes, pids)))
+            self._peaks[stage] = max(self._peaks.get(stage, 0.0), joint_peak_megabytes(pids))
         return {stage: sum(readings.values()) for stage, readings in self._cpu.items()}
 
     @property

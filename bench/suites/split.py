@@ -3,9 +3,11 @@
 import json
 import subprocess
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from bench.errors import BenchError
 from bench.results import Results
@@ -16,7 +18,10 @@ from bench.workloads import compiled
 
 LEAST_GAIN, RUNS = 1.5, 5
 MOST_IMBALANCE, FRAMES_TO_BALANCE = 0.15, 20
-FIGURES = ("alone_fps", "fps", "gain", "shared", "transfer_ms", "held_ms", "pixel_bytes", "balanced_at", "predicted")
+FIGURES = (
+    *("alone_fps", "fps", "gain", "ceiling", "predicted"),
+    *("shared", "transfer_ms", "held_ms", "pixel_bytes", "balanced_at"),
+)
 
 _SECONDS_FOR_A_RUN = 120
 _FRAMES_TO_STAY = 5
@@ -55,9 +60,13 @@ class Trial:
 
     load: Load
     switches: Mapping[str, str]
+    finds_ceiling: bool = False
 
     def measure(self, rig: Rig) -> dict[str, float]:
-        return _compare(rig, self.load, self.switches)
+        sample = _compare(rig, self.load, self.switches)
+        if self.finds_ceiling:
+            sample["ceiling"] = _unrelated_fps(rig, self.load) / sample["alone_fps"]
+        return sample
 
     def brief(self) -> "Trial":
         return replace(self, load=replace(self.load, frames=8))
@@ -71,16 +80,27 @@ def _balanced_at(imbalances: list[float]) -> int | None:
     return None
 
 
+def _show(rig: Rig, name: str, wall_text: str, frames: int, words: list[str], **switches: str) -> Any:
+    """Returns its statistics."""
+    wall, stats = rig.folder / f"{name}.toml", rig.folder / f"{name}.json"
+    wall.write_text(wall_text)
+    run = "run", "--local", "--headless", "--wall", wall, "--frames", str(frames), "--stats", stats
+    _glwall(rig, *run, *words, **switches)
+    return json.loads(stats.read_text())
+
+
+def _unrelated_fps(rig: Rig, load: Load) -> float:
+    """The sum for two shows at once that share nothing, which no way of splitting can beat on this machine."""
+    words = ["--", *load.command(rig.folder)]
+    with ThreadPoolExecutor(2) as pool:
+        shows = pool.map(lambda name: _show(rig, name, _OWNER, load.frames // 2, words), ("first", "second"))
+        return float(sum(show["fps"] for show in shows))
+
+
 def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, float]:
-    wall, stats_file, recording = (rig.folder / name for name in ("split.toml", "stats.json", "split.glwall"))
-    run = "run", "--local", "--headless", "--wall", wall, "--frames", str(load.frames), "--stats", stats_file
-    records = ["--record", str(recording)] * load.is_real
-    stats = []
-    for text in (_OWNER, _OWNER + _HELPER):
-        wall.write_text(text)
-        _glwall(rig, *run, *records, "--", *load.command(rig.folder), **switches)
-        stats.append(json.loads(stats_file.read_text()))
-    alone, helped = stats
+    recording = rig.folder / "split.glwall"
+    words = [*["--record", str(recording)] * load.is_real, "--", *load.command(rig.folder)]
+    alone, helped = (_show(rig, "split", text, load.frames, words, **switches) for text in (_OWNER, _OWNER + _HELPER))
     team = helped["helpers"]["owner"]
     helper, imbalances = team["renderers"]["helper"], team["imbalance"]
     sample = {"alone_fps": alone["fps"], "fps": helped["fps"], "gain": helped["fps"] / alone["fps"]}
@@ -102,9 +122,8 @@ def _case(name: str, load: Load, split: str, runs: int = 1, **switches: str) -> 
 
 FILL, GEOMETRY, SPARSE = Load("fill"), Load("geometry"), Load("sparse", 200)
 TARGETS = [
-    _case("fill, 2d", FILL, "2d", RUNS),
-    _case("fill, dplex", FILL, "dplex", RUNS),
-    _case("geometry, db", GEOMETRY, "db", RUNS),
+    Case(f"{load.words}, {split}", Trial(load, {"split": split}, finds_ceiling=True), runs=RUNS)
+    for load, split in ((FILL, "2d"), (FILL, "dplex"), (GEOMETRY, "db"))
 ]
 OTHERS = [_case("fill, pixel", FILL, "pixel"), _case("geometry, dplex", GEOMETRY, "dplex")]
 LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d", RUNS)
@@ -128,7 +147,10 @@ def tables(results: Results) -> Iterator[Table]:
         return {case.name: [case.name] for case in cases}
 
     rates = {"One renderer, fps": middle("alone_fps"), "Two, fps": middle("fps"), "Speed-up": figure("gain")}
-    goal = {f"At least {LEAST_GAIN}": lambda row: verdict(row.median("gain") >= LEAST_GAIN)}
+    goal = {
+        "The machine's ceiling": figure("ceiling"),
+        f"At least {LEAST_GAIN}": lambda row: verdict(row.median("gain") >= LEAST_GAIN),
+    }
     yield tabulate("A helper on the same machine, at 960 x 720:", results, ["Load"], lines(*TARGETS), rates | goal)
     yield tabulate("Other modes:", results, ["Load"], lines(*OTHERS), rates)
     balance = {

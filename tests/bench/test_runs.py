@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from bench.results import load
+from bench.usage import joint_peak_megabytes, peak_megabytes
+from tests.support.processes import running
 
 ROOT = Path(__file__).parents[2]
 SCRIPT = """
@@ -118,3 +120,13 @@ def test_a_wrong_command_names_the_cause(arguments, message):
     assert result.returncode != 0
     assert message in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_code_that_two_processes_map_counts_once():
+    command = [sys.executable, "-c", "import numpy; print(flush=True); input()"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with running(command, **pipes) as first, running(command, **pipes) as second:
+        first.stdout.readline(), second.stdout.readline()
+        peaks = [peak_megabytes(first.pid), peak_megabytes(second.pid)]
+        assert joint_peak_megabytes([first.pid]) == pytest.approx(peaks[0])
+        assert max(peaks) < joint_peak_megabytes([first.pid, second.pid]) < 0.9 * sum(peaks)
