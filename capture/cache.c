@@ -24,12 +24,21 @@ static struct {
 } foreseen[SLOT_COUNT + 1];
 static size_t foreseen_count, foreseen_used;
 
+// The dispatching form picks the widest vectors. AVX2 is a gain, but AVX-512 slows the whole program down.
+static void *fastest_hash(void)
+{
+    void *hash = NULL;
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx512f")) hash = library_function("libxxhash.so.0", "XXH3_128bits_dispatch");
+#endif
+    return hash ? hash : library_function("libxxhash.so.0", "XXH3_128bits");
+}
+
 void cache_open(void)
 {
     if (table) munmap(table, BUCKETS * sizeof *table); // inherited through fork
     table = NULL, head = 0;
-    // Not the _dispatch form: it would choose AVX-512, which hashes twice as fast and slows the whole program down.
-    hash_of = library_function("libxxhash.so.0", "XXH3_128bits");
+    hash_of = fastest_hash();
     if (!hash_of) return unsupported("the array cache, as libxxhash.so.0 is not installed on the head node");
     void *memory = mmap(NULL, BUCKETS * sizeof *table, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return;

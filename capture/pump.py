@@ -9,6 +9,7 @@ from math import inf
 from glwall.capture.link import Link, LinkError, Listener
 from glwall.capture.program import SECONDS_TO_QUIT, Program
 from glwall.capture.relay import Relay
+from glwall.capture.scheduling import give_way
 from glwall.capture.services import Service, hooks
 from glwall.capture.signals import ENDING, Signals
 from glwall.protocol.head import Head
@@ -66,6 +67,7 @@ class Pump:
 
     def run(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
         """Returns with the program ended, or stopped at `frame_limit` or because `has_failed` said so."""
+        give_way()
         try:
             self._loop(frame_limit, has_failed)
             must_stop = self._program.told_to_end or self._relay.frames == frame_limit or has_failed()
