@@ -35,12 +35,14 @@ class Rendezvous:
             raise LaunchError("--parts on several ranks needs mpi4py: install the extra glwall[mpi]")
         # PMIx's default store forgets a rank at its first MPI_Finalize, which would fail the program's MPI_Init.
         os.environ.setdefault("PMIX_MCA_gds", "hash")
+        # hwloc would look for GPUs on every X display, and Xlib exits if one of those closes meanwhile.
+        environment = {"HWLOC_COMPONENTS": "-gl", **os.environ, "OMPI_MCA_mpi_yield_when_idle": "1"}
         ours, theirs = socket.socketpair()
         with ours, theirs:
             theirs.set_inheritable(True)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                env={**os.environ, "OMPI_MCA_mpi_yield_when_idle": "1"},
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 close_fds=False,  # some process managers hand down a socket
             )

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from tests.support.network import Lan, Word, isolated
 
-_MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe")
+# mpirun, and programs that use MPI, would open the X displays of other tests, and exit when one closes.
+_MPIRUN = ("env", "HWLOC_COMPONENTS=-gl", "mpirun", "--allow-run-as-root", "--oversubscribe")
 
 # In the place of ssh. Open MPI tells hosts apart by name, and keeps files under TMPDIR by that name.
 _AGENT = """#!/bin/sh
 host=$1
 shift
+export HWLOC_COMPONENTS=-gl
 exec ip netns exec "{prefix}$((${{host##*.}} - 1))" unshare --uts sh -c "hostname host$((${{host##*.}} - 1)); $*"
 """
 
