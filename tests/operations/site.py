@@ -67,9 +67,9 @@ class Site:
     def _reach_software(self) -> list[list[Word]]:
         """Covers a folder that is closed to the user, such as /root, with one that holds only what glwall needs."""
         hidden: dict[Path, list[Path]] = {}
-        for needed in sorted(
-            {Path(path).resolve() for path in (sys.base_prefix, sys.prefix, Path(__file__).parents[2])}
-        ):
+        # The checkout itself may be closed, as a temporary folder is.
+        folders = (sys.base_prefix, sys.prefix, *filter(Path.is_dir, Path(__file__).parents[2].iterdir()))
+        for needed in sorted({Path(folder).resolve() for folder in folders}):
             if closed := [parent for parent in needed.parents if not parent.stat().st_mode & 1]:
                 hidden.setdefault(closed[-1], []).append(needed)
         steps: list[list[Word]] = []
