@@ -34,18 +34,19 @@ def status(pid: int) -> dict[str, str]:
     return {}
 
 
-def _megabytes(pid: int, field: str) -> float:
-    return int(status(pid).get(field, "0").split()[0]) * 1024 / 1e6
+def _megabytes(fields: dict[str, str], name: str) -> float:
+    return int(fields.get(name, "0").split()[0]) * 1024 / 1e6
 
 
 def peak_megabytes(pid: int) -> float:
-    return _megabytes(pid, "VmHWM")
+    return _megabytes(status(pid), "VmHWM")
 
 
 def joint_peak_megabytes(pids: list[int]) -> float:
     """For processes that run the same code: its pages are in memory once, and in each one's resident size."""
-    code = [_megabytes(pid, "RssFile") for pid in pids]
-    return sum(map(peak_megabytes, pids)) - sum(code) + max(code, default=0)
+    statuses = [status(pid) for pid in pids]
+    code = [_megabytes(fields, "RssFile") for fields in statuses]
+    return sum(_megabytes(fields, "VmHWM") for fields in statuses) - sum(code) + max(code, default=0)
 
 
 def wait_until_quiet(roots: Iterable[int], patience: float = 60) -> None:

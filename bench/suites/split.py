@@ -116,14 +116,15 @@ def _compare(rig: Rig, load: Load, switches: Mapping[str, str]) -> dict[str, flo
     return sample
 
 
-def _case(name: str, load: Load, split: str, runs: int = 1, **switches: str) -> Case:
-    return Case(name, Trial(load, {"split": split, **switches}), runs=runs)
+def _case(name: str, load: Load, split: str, runs: int = 1, finds_ceiling: bool = False, **switches: str) -> Case:
+    return Case(name, Trial(load, {"split": split, **switches}, finds_ceiling), runs=runs)
 
 
 FILL, GEOMETRY, SPARSE = Load("fill"), Load("geometry"), Load("sparse", 200)
 TARGETS = [
-    Case(f"{load.words}, {split}", Trial(load, {"split": split}, finds_ceiling=True), runs=RUNS)
-    for load, split in ((FILL, "2d"), (FILL, "dplex"), (GEOMETRY, "db"))
+    _case("fill, 2d", FILL, "2d", RUNS, finds_ceiling=True),
+    _case("fill, dplex", FILL, "dplex", RUNS, finds_ceiling=True),
+    _case("geometry, db", GEOMETRY, "db", RUNS, finds_ceiling=True),
 ]
 OTHERS = [_case("fill, pixel", FILL, "pixel"), _case("geometry, dplex", GEOMETRY, "dplex")]
 LOPSIDED = _case("lopsided, 2d", Load("lopsided"), "2d", RUNS)

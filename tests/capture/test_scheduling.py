@@ -7,7 +7,7 @@ from glwall.capture.scheduling import SLICE_NANOSECONDS
 from tests.support.network import isolated
 from tests.support.scenes import GLWALL, run_checked
 
-# Prints the policy, niceness and slice of itself and its parent, once a second program has drawn on the wall.
+# Prints the policy, niceness and slice of itself and its parent, once the launcher has answered a GL program.
 REPORTER = """
 import ctypes, json, os, platform, struct, subprocess, sys
 def scheduling(pid):

@@ -13,7 +13,6 @@ _MPIRUN = ("env", "HWLOC_COMPONENTS=-gl", "mpirun", "--allow-run-as-root", "--ov
 _AGENT = """#!/bin/sh
 host=$1
 shift
-export HWLOC_COMPONENTS=-gl
 exec ip netns exec "{prefix}$((${{host##*.}} - 1))" unshare --uts sh -c "hostname host$((${{host##*.}} - 1)); $*"
 """
 
