@@ -46,7 +46,8 @@ def bench(*arguments):
 
 def test_bytes_and_stages_are_those_of_the_run(measure):
     rows = measure("""
-        scene = Cubes(200, "still", "30")
+        # The arithmetic keeps the program alive for several of the meter's readings.
+        scene = Cubes(200, "still", "30", 3_000_000)
         cases = [
             Case("default", scene, metered=True),
             Case("plain", scene, switches={"delta": "off", "compress": "off"}),
