@@ -25,7 +25,9 @@ _ROUTINE = re.compile(r"glwall: (node \S+ is ready on \S+|show from \S+ (begins|
 @dataclass(frozen=True)
 class Setup:
     nodes: int = 1
-    megabits: int = 1000
+    megabits: int = 1000  # 0 for no limit
+    mtu: int = 1500
+    split: bool = True  # GSO batches become datagrams, as on a real wire
     loss: float = 0  # percent of datagrams, at each node
     round_trip: float = 0  # milliseconds added
     driver: Driver = Driver.NULL
@@ -37,7 +39,8 @@ class Setup:
 class Cluster:
     def __init__(self, rig: Rig, setup: Setup, stack: ExitStack) -> None:
         self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=rig.folder)))
-        self.lan = stack.enter_context(open_lan(setup.nodes, f"{setup.megabits}mbit", setup.loss))
+        rate = f"{setup.megabits}mbit" if setup.megabits else "0"
+        self.lan = stack.enter_context(open_lan(setup.nodes, rate, setup.loss, setup.split, setup.mtu))
         self.wall = setup.wall or _strips(setup).write(self._folder)
         self.display = stack.enter_context(open_xserver(*setup.canvas)).display if setup.windows else ""
         self._resident = stack.enter_context(running(self.lan.command(0, "sleep", "infinity")))

@@ -2,6 +2,7 @@
 
 from bench.suite import Suite
 from bench.suites import (
+    bulk,
     cubes,
     llvmpipe,
     memory,
@@ -25,6 +26,7 @@ _IN_ORDER = (
     table1,
     cubes,
     streams,
+    bulk,
     scaling,
     stages,
     memory,

@@ -45,10 +45,10 @@ class Lan:
 
 
 @contextmanager
-def open_lan(nodes: int, rate: str = "0", loss: float = 0, split: bool = True) -> Iterator[Lan]:
+def open_lan(nodes: int, rate: str = "0", loss: float = 0, split: bool = True, mtu: int = 1500) -> Iterator[Lan]:
     """`rate` is in tc's notation, such as 1gbit, and `loss` is the percentage of datagrams that each node misses."""
     lan = Lan(f"glwall-{secrets.token_hex(4)}-", nodes)
-    environment = {**os.environ, "SPLIT": str(int(split))}
+    environment = {**os.environ, "SPLIT": str(int(split)), "MTU": str(mtu)}
     subprocess.run([LAN_SCRIPT, "up", lan.prefix, str(nodes), rate, f"{loss:g}"], env=environment, check=True)
     try:
         yield lan
