@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from glwall.capture.layers.choice import Kind
+from glwall.capture.layers.window_hints import kind_of, read_property, title_of
 from glwall.wall.layout.geometry import Size
 
 _LONGEST_SIDE = 32767
@@ -12,11 +14,6 @@ _LONGEST_SIDE = 32767
 _SIZED_STATES = ("MAXIMIZED_VERT", "MAXIMIZED_HORZ", "FULLSCREEN")
 _REMOVE_STATE = 0
 _FROM_THE_USER = 2
-_MAIN_TYPES = ("NORMAL", "DESKTOP")
-_SECONDARY_TYPES = (
-    *("DIALOG", "SPLASH", "UTILITY", "TOOLBAR", "DOCK", "NOTIFICATION"),
-    *("MENU", "DROPDOWN_MENU", "POPUP_MENU", "COMBO", "TOOLTIP", "DND"),
-)
 
 
 @dataclass(frozen=True)
@@ -102,37 +99,14 @@ def _size(_display: Any, window: Any) -> Size:
 
 def _top_level(display: Any, window: Any) -> Any:
     """A window manager puts its frame around a top-level window, and marks that window with WM_STATE."""
-    while not _property(display, window, "WM_STATE", 32) and (tree := window.query_tree()).parent not in (tree.root, 0):
+    while not read_property(display, window, "WM_STATE", 32):
+        tree = window.query_tree()
+        if tree.parent in (tree.root, 0):
+            break
         window = tree.parent
     return window
 
 
 def _role(display: Any, window: Any) -> Role:
     window = _top_level(display, window)
-    title = _property(display, window, "_NET_WM_NAME", 8) or _property(display, window, "WM_NAME", 8)
-    return Role(window.id, _is_secondary(display, window), bytes(title).decode(errors="replace"))
-
-
-def _is_secondary(display: Any, window: Any) -> bool:
-    """By the hints of ICCCM and EWMH. A window lists its types in order of preference."""
-    if any(_property(display, window, "WM_TRANSIENT_FOR", 32)):
-        return True
-    known = {
-        display.get_atom(f"_NET_WM_WINDOW_TYPE_{name}"): name in _SECONDARY_TYPES
-        for name in (*_MAIN_TYPES, *_SECONDARY_TYPES)
-    }
-    for kind in _property(display, window, "_NET_WM_WINDOW_TYPE", 32):
-        if kind in known:
-            return known[kind]
-    if not window.get_attributes().override_redirect:
-        return False
-    size = window.get_geometry()
-    screen = size.root.get_geometry()
-    return bool(size.width < screen.width and size.height < screen.height)  # games fill the screen in this way
-
-
-def _property(display: Any, window: Any, name: str, bits: int) -> Any:
-    from Xlib import X
-
-    found = window.get_property(display.get_atom(name), X.AnyPropertyType, 0, 64)
-    return found.value if found and found.format == bits else ()
+    return Role(window.id, kind_of(display, window) is not Kind.MAIN, title_of(display, window))

@@ -6,20 +6,14 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from Xlib import X, Xatom, error
+from Xlib import X, error
 from Xlib.ext import res
 
-from glwall.capture.layers.choice import Kind, TopLevel
+from glwall.capture.layers.choice import TopLevel
+from glwall.capture.layers.window_hints import TITLE_PROPERTIES, kind_of, title_of, transient_for
 from glwall.wall.layout.geometry import Rect
 
 _DEEPEST_IN_FRAME = 3  # below the root: KWin has a frame and a wrapper
-_TYPES = {
-    **dict.fromkeys(("NORMAL", "DESKTOP"), Kind.MAIN),
-    **dict.fromkeys(("DIALOG", "UTILITY", "TOOLBAR", "DOCK"), Kind.DIALOGUE),
-    **dict.fromkeys(("MENU", "DROPDOWN_MENU", "POPUP_MENU", "COMBO"), Kind.POP_UP),
-    **dict.fromkeys(("TOOLTIP", "NOTIFICATION", "DND"), Kind.TOOLTIP),
-    "SPLASH": Kind.SPLASH,
-}
 _CHANGES = (X.MapNotify, X.UnmapNotify, X.ConfigureNotify, X.ReparentNotify, X.DestroyNotify, X.CirculateNotify)
 
 
@@ -42,8 +36,7 @@ class OwnWindows:
         self._display = display
         self._is_member = is_member
         self._root = display.screen().root
-        self._types = {display.get_atom(f"_NET_WM_WINDOW_TYPE_{name}"): kind for name, kind in _TYPES.items()}
-        self._titles = (display.get_atom("_NET_WM_NAME"), Xatom.WM_NAME)
+        self._titles = [display.get_atom(name) for name in TITLE_PROPERTIES]
         self._events = X.StructureNotifyMask | X.PropertyChangeMask * follows_titles
         self._counter = count()
         self._epochs: dict[int, int] = {}  # has all of the program's windows
@@ -143,21 +136,9 @@ class OwnWindows:
         line, rect = self._line(window), self._rect(window)
         if any(above in self._epochs for above in line[1:]) or min(rect[2:]) <= 1:
             return None
-        transient_for = next(iter(self._property(window, Xatom.WM_TRANSIENT_FOR, 32)), 0)
-        title = self._property(window, self._titles[0], 8) or self._property(window, self._titles[1], 8)
-        kind = self._kind(window, rect, attributes.override_redirect, transient_for)
-        name = bytes(title).decode(errors="replace")
-        return TopLevel(window_id, kind, rect, transient_for, name, line[-1], self._epochs[window_id])
-
-    def _kind(self, window: Any, rect: Rect, is_unmanaged: bool, transient_for: int) -> Kind:
-        """A window lists its types in order of preference. Games fill the screen with an unmanaged window."""
-        types = self._property(window, self._display.get_atom("_NET_WM_WINDOW_TYPE"), 32)
-        kind = next((self._types[atom] for atom in types if atom in self._types), Kind.MAIN)
-        screen = self._display.screen()
-        fills_screen = rect.width >= screen.width_in_pixels and rect.height >= screen.height_in_pixels
-        if is_unmanaged and not fills_screen and kind in (Kind.MAIN, Kind.DIALOGUE):
-            return Kind.POP_UP
-        return Kind.DIALOGUE if kind is Kind.MAIN and transient_for else kind
+        kind, title = kind_of(self._display, window), title_of(self._display, window)
+        served = transient_for(self._display, window)
+        return TopLevel(window_id, kind, rect, served, title, line[-1], self._epochs[window_id])
 
     def _rect(self, window: Any) -> Rect:
         size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
@@ -169,7 +150,3 @@ class OwnWindows:
             window = tree.parent
             line.append(window.id)
         return line
-
-    def _property(self, window: Any, atom: int, bits: int) -> Any:
-        found = window.get_property(atom, X.AnyPropertyType, 0, 64)
-        return found.value if found and found.format == bits else ()

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from glwall.capture.layers.updates import Facts, Update, Wishes
+from glwall.protocol.x_connection import open_display
 
 _SHORTEST_TURN = 1 / 60
 _LONGEST_TURN = 0.2  # the pointer is polled
@@ -65,16 +66,14 @@ class FollowerThread:
         from Xlib import error
 
         from glwall.capture.layers.follower import CannotFollow
-        from glwall.capture.layers.x_display import open_display
 
         try:
-            if (display := open_display()) is not None:
-                with closing(display):
-                    self._follow(display)
+            with closing(open_display()) as display:
+                self._follow(display)
         except CannotFollow as reason:
             self.obstacle = str(reason)
-        except error.ConnectionClosedError:
-            pass  # the program ends with its server
+        except (error.ConnectionClosedError, ConnectionError):
+            pass  # the program ends with its server, or needs none
         except Exception as fault:
             self._remarks.put(f"the program's X windows are no longer followed, after {fault!r}")
         self.has_window = False

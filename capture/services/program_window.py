@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from glwall.capture.layers.choice import Placed
-from glwall.capture.layers.x_display import open_display
+from glwall.protocol.x_connection import open_display
 from glwall.wall.layout.framing import NO_MARGINS
 from glwall.wall.layout.geometry import Rect, Size
 
@@ -37,7 +37,8 @@ class ProgramWindow:
     def display(self) -> Any:
         """An Xlib.display.Display, opened at first use; None if the X server cannot be reached."""
         if self._display is None:
-            self._display = open_display()
+            with suppress(OSError):
+                self._display = open_display()
         return self._display
 
     def expose(self) -> None:

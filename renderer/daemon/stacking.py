@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Sequence
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import closing, suppress
+
+from glwall.protocol.x_connection import open_display
 
 _turn = threading.Lock()
 
@@ -13,11 +15,9 @@ def raise_in_order(handles: Sequence[int]) -> None:
 
 
 def _raise(handles: list[int]) -> None:
-    from Xlib import X, display, error
+    from Xlib import X, error
 
-    failures = error.DisplayError, error.ConnectionClosedError, OSError
-    with _turn, suppress(*failures), redirect_stdout(None), closing(display.Display()) as server:
-        server.set_error_handler(lambda *_: None)  # a worker may have ended meanwhile
+    with _turn, suppress(error.ConnectionClosedError, OSError), closing(open_display()) as server:
         server.grab_server()
         for handle in handles:
             server.create_resource_object("window", handle).configure(stack_mode=X.Above)

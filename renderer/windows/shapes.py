@@ -1,12 +1,12 @@
 """Cuts a show's windows down to its part of the wall. X then lays the shows over each other, and routes input."""
 
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from typing import Any
 
-from Xlib import X, display, error
+from Xlib import X
 from Xlib.ext import shape
 
+from glwall.protocol.x_connection import open_display
 from glwall.renderer.errors import RendererError
 from glwall.wall.layout.geometry import Rect
 
@@ -18,9 +18,8 @@ class WindowShapes:
 
     def __init__(self, handles: Sequence[int]) -> None:
         try:
-            with redirect_stdout(None):
-                self._display = display.Display()
-        except (error.DisplayError, error.ConnectionClosedError, OSError) as problem:
+            self._display = open_display()
+        except ConnectionError as problem:
             raise RendererError(f"cannot open the X display: {problem}") from None
         if not self._display.has_extension("SHAPE"):
             raise RendererError("its X server lacks the SHAPE extension, which --at and --replace need")
