@@ -131,7 +131,7 @@ class Relay:
             elif is_sent or self._joiners.keeps_messages:
                 if is_keyframe:
                     self._packer.restart()
-                payload = self._packer.pack(chunk, ends_frame)
+                payload = self._packer.pack(chunk, ends_frame, ring.number, window)
                 ring.free()
                 sink.send(ring.number, payload, present, is_keyframe, not ends_frame)
             else:

@@ -17,10 +17,12 @@ typedef struct {
 EXPORT DeltaHistory *glwall_delta_open(void); // NULL without memory
 EXPORT void glwall_delta_close(DeltaHistory *history);
 // Writes at most MAX_DIFF_BYTES to `diff`, and returns how many sections they make. The last one ends the diff.
-EXPORT uint32_t glwall_delta_encode(DeltaHistory *history, const uint32_t *chunk, uint32_t words, bool repeats_only,
-                                    bool ends_frame, uint8_t *diff, DeltaSection *sections);
+// `origin` is the process's number << 32, plus the number of the window that the chunk presents, if it ends a frame.
+// Any thread may encode or decode, but only one at a time for each history.
+EXPORT uint32_t glwall_delta_encode(DeltaHistory *history, const uint32_t *chunk, uint32_t words, uint64_t origin,
+                                    bool repeats_only, bool ends_frame, uint8_t *diff, DeltaSection *sections);
 // Writes at most MAX_CHUNK_BYTES to `chunk` and returns how many, or -1 if the diff is corrupt.
-EXPORT int32_t glwall_delta_decode(DeltaHistory *history, uint8_t *diff, uint32_t bytes, uint32_t *chunk);
+EXPORT int32_t glwall_delta_decode(DeltaHistory *history, const uint8_t *diff, uint32_t bytes, uint32_t *chunk);
 
 // `out` has room for `size` + `size` / 16 + 16 bytes. Returns how many it holds.
 EXPORT uint32_t glwall_narrow(const uint8_t *in, uint32_t size, uint8_t *out);

@@ -6,6 +6,7 @@
 // Lanes hold each word of a chunk at most once, and steps come to less than the words that they describe.
 enum { LANE_BYTES_EACH = MAX_CHUNK_BYTES + 64 };
 
+_Static_assert(5 * (4 + LANE_COUNT) < 0x80, "the trailer's length is one byte");
 _Static_assert(MAX_SECTIONS == 4 * LANE_COUNT, "a lane has up to four planes");
 
 // Bytes in an item of each lane, which is also its number of planes.
@@ -14,37 +15,98 @@ static const uint8_t lane_widths[LANE_COUNT] = {
     [LANE_WORDS] = 4,      [LANE_SHORTS] = 2,      [LANE_BYTES] = 1, [LANE_COLOURS] = 4,
 };
 
+// A process's frame so far.
+typedef struct {
+    uint32_t *calls;
+    uint32_t words, cursor;
+    unsigned reference;
+    uint32_t first_array;
+} OpenFrame;
+
+// A window's last frame.
+typedef struct {
+    uint32_t *calls;
+    uint32_t words;
+    uint32_t first_array;
+} KeptFrame;
+
 // One end of a stream. It is large, but only the pages that a show touches take memory.
 struct DeltaHistory {
-    FrameCalls frames;
-    RecentArrays arrays;
+    FrameCalls frames; // of the chunk in hand
+    OpenFrame processes[PROCESS_SLOTS];
+    KeptFrame windows[WINDOW_SLOTS];
+    uint64_t array_words[2]; // in this frame and the last, whichever their windows
+    SlotOwners owners;
+    unsigned indexed_window;
     CallIndex call_index;
     ArrayIndex array_index;
-    uint32_t frame_words[2][FRAME_WORDS + MAX_CHUNK_WORDS];
+    RecentArrays arrays;
+    uint32_t frame_words[PROCESS_SLOTS + WINDOW_SLOTS][FRAME_WORDS + MAX_CHUNK_WORDS];
     uint32_t lane_words[LANE_COUNT][LANE_BYTES_EACH / 4];
 };
 
+static void start_history(DeltaHistory *zeroed)
+{
+    for (unsigned i = 0; i < PROCESS_SLOTS; i++) zeroed->processes[i].calls = zeroed->frame_words[i];
+    for (unsigned i = 0; i < WINDOW_SLOTS; i++) zeroed->windows[i].calls = zeroed->frame_words[PROCESS_SLOTS + i];
+    zeroed->arrays.lap = RING_WORDS / 2;
+}
+
 DeltaHistory *glwall_delta_open(void)
 {
-    DeltaHistory *history = mmap(NULL, sizeof *history, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    DeltaHistory *history =
+        mmap(NULL, sizeof *history, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (history == MAP_FAILED) return NULL;
     madvise(history, offsetof(DeltaHistory, frame_words), MADV_HUGEPAGE); // the ring and indexes are visited at random
-    history->frames = (FrameCalls){.current = history->frame_words[0], .previous = history->frame_words[1]};
+    start_history(history);
     return history;
 }
 
 void glwall_delta_close(DeltaHistory *history) { munmap(history, sizeof *history); }
 
-static void keep_calls(DeltaHistory *history, uint32_t words, bool ends_frame)
+static void begin_chunk(DeltaHistory *history, Slots slots)
 {
-    FrameCalls *frames = &history->frames;
-    frames->current_words = min_u32(frames->current_words + words, FRAME_WORDS);
+    OpenFrame *open = &history->processes[slots.process];
+    const KeptFrame *kept = &history->windows[slots.reference];
+    if (!open->words) open->first_array = history->arrays.count;
+    const uint32_t cursor = open->reference == slots.reference ? open->cursor : open->words;
+    open->reference = slots.reference;
+    history->frames = (FrameCalls){open->calls, kept->calls, open->words, kept->words, min_u32(cursor, kept->words)};
+
+    if (history->indexed_window != slots.reference) history->call_index.bits = 0;
+    history->indexed_window = slots.reference;
+    history->array_index.frame_length = open->first_array - kept->first_array;
+}
+
+static void end_chunk(DeltaHistory *history, Slots slots, uint32_t call_words, uint32_t array_words, bool ends_frame)
+{
+    OpenFrame *open = &history->processes[slots.process];
+    open->words = min_u32(open->words + call_words, FRAME_WORDS);
+    open->cursor = history->frames.cursor;
+    history->array_words[0] += array_words;
     if (!ends_frame) return;
-    *frames =
-        (FrameCalls){.current = frames->previous, .previous = frames->current, .previous_words = frames->current_words};
+
+    KeptFrame *kept = &history->windows[slots.window];
+    uint32_t *spare = kept->calls;
+    *kept = (KeptFrame){open->calls, open->words, open->first_array};
+    *open = (OpenFrame){.calls = spare};
     history->call_index.bits = 0;
-    history->array_index.frame_length = history->arrays.count - history->array_index.frame_start;
-    history->array_index.frame_start = history->arrays.count;
+
+    // One large frame is only a program loading.
+    if (MIN(history->array_words[0], history->array_words[1]) > RING_WORDS / 8) history->arrays.lap = RING_WORDS;
+    history->array_words[1] = history->array_words[0];
+    history->array_words[0] = 0;
+}
+
+static inline uint32_t number_of_slots(Slots slots)
+{
+    return slots.process + PROCESS_SLOTS * (slots.reference + WINDOW_SLOTS * slots.window);
+}
+
+static inline Slots slots_of_number(uint32_t number)
+{
+    return (Slots){number % PROCESS_SLOTS, number / PROCESS_SLOTS % WINDOW_SLOTS,
+                   number / PROCESS_SLOTS / WINDOW_SLOTS};
 }
 
 static inline Piece piece_of(const uint32_t *record)
@@ -130,13 +192,19 @@ static bool join_arrays(DeltaHistory *history, uint32_t *chunk, uint32_t words, 
     return words == call_words;
 }
 
-uint32_t glwall_delta_encode(DeltaHistory *history, const uint32_t *chunk, uint32_t words, bool repeats_only,
-                             bool ends_frame, uint8_t *diff, DeltaSection *sections)
+uint32_t glwall_delta_encode(DeltaHistory *history, const uint32_t *chunk, uint32_t words, uint64_t origin,
+                             bool repeats_only, bool ends_frame, uint8_t *diff, DeltaSection *sections)
 {
-    FrameCalls *frames = &history->frames;
+    uint8_t *starts[LANE_COUNT];
     Lane lanes[LANE_COUNT];
-    for (unsigned i = 0; i < LANE_COUNT; i++) lanes[i] = (Lane){.at = (uint8_t *)history->lane_words[i]};
+    for (unsigned i = 0; i < LANE_COUNT; i++) {
+        starts[i] = i == LANE_ARRAYS ? diff : (uint8_t *)history->lane_words[i];
+        lanes[i] = (Lane){.at = starts[i]};
+    }
 
+    const Slots slots = delta_choose_slots(&history->owners, origin, ends_frame);
+    begin_chunk(history, slots);
+    FrameCalls *frames = &history->frames;
     uint32_t call_words = words;
     if (repeats_only) {
         if (words) memcpy(frames->current + frames->current_words, chunk, (size_t)words * 4);
@@ -145,55 +213,67 @@ uint32_t glwall_delta_encode(DeltaHistory *history, const uint32_t *chunk, uint3
         call_words = split_arrays(history, chunk, words, lanes);
         delta_encode_calls(frames, &history->call_index, call_words, lanes);
     }
-    keep_calls(history, call_words, ends_frame);
+    end_chunk(history, slots, call_words, words - call_words, ends_frame);
 
-    uint32_t sizes[LANE_COUNT], used = 0, count = 0;
-    for (unsigned i = 0; i < LANE_COUNT; i++) {
-        sizes[i] = lanes[i].at - (uint8_t *)history->lane_words[i];
-        used |= (sizes[i] != 0) << i;
-    }
     Lane out = {.at = diff};
-    lane_put_number(&out, used << 1 | ends_frame);
-    lane_put_number(&out, call_words);
-    lane_put_number(&out, words - call_words);
-    for (unsigned i = 0; i < LANE_COUNT; i++)
-        if (sizes[i]) lane_put_number(&out, sizes[i]);
+    uint32_t used = 0, count = 0;
     for (unsigned i = 0; i < LANE_COUNT; i++) {
-        if (!sizes[i]) continue;
-        planes_split(out.at, (uint8_t *)history->lane_words[i], sizes[i], lane_widths[i]);
+        const size_t size = lanes[i].at - starts[i];
+        if (!size) continue;
+        used |= 1 << i;
+        if (i != LANE_ARRAYS) planes_split(out.at, starts[i], size, lane_widths[i]);
         for (unsigned plane = 0; plane < lane_widths[i]; plane++) {
-            out.at += sizes[i] / lane_widths[i];
+            out.at += size / lane_widths[i];
             sections[count++] = (DeltaSection){4 * i + plane, out.at - diff};
         }
     }
-    if (!count) sections[count++] = (DeltaSection){0, out.at - diff};
+
+    const uint8_t *trailer = out.at;
+    lane_put_number(&out, used << 1 | ends_frame);
+    lane_put_number(&out, number_of_slots(slots));
+    lane_put_number(&out, call_words);
+    lane_put_number(&out, words - call_words);
+    for (unsigned i = 0; i < LANE_COUNT; i++)
+        if (used >> i & 1) lane_put_number(&out, lanes[i].at - starts[i]);
+    lane_put_number(&out, out.at - trailer);
+    if (!count) sections[count++].kind = 0;
+    sections[count - 1].end = out.at - diff;
     return count;
 }
 
-static bool read_lanes(DeltaHistory *history, Lane *in, uint32_t used, Lane *lanes)
+// Lanes of one plane are read where they lie.
+static bool read_lanes(DeltaHistory *history, Lane body, Lane *trailer, uint32_t used, Lane *lanes)
 {
-    uint32_t sizes[LANE_COUNT];
-    for (unsigned i = 0; i < LANE_COUNT; i++) sizes[i] = used >> i & 1 ? lane_get_number(in) : 0;
     for (unsigned i = 0; i < LANE_COUNT; i++) {
-        if (sizes[i] > LANE_BYTES_EACH || sizes[i] > in->end - in->at || sizes[i] % lane_widths[i]) return false;
-        uint8_t *start = (uint8_t *)history->lane_words[i];
-        planes_join(start, in->at, sizes[i], lane_widths[i]);
-        lanes[i] = (Lane){start, start + sizes[i], false};
-        in->at += sizes[i];
+        const uint32_t size = used >> i & 1 ? lane_get_number(trailer) : 0;
+        if (size > LANE_BYTES_EACH || size > body.end - body.at || size % lane_widths[i]) return false;
+        uint8_t *start = lane_widths[i] == 1 ? body.at : (uint8_t *)history->lane_words[i];
+        if (start != body.at) planes_join(start, body.at, size, lane_widths[i]);
+        lanes[i] = (Lane){start, start + size, false};
+        body.at += size;
     }
-    return !in->overrun && in->at == in->end && used >> LANE_COUNT == 0;
+    return !trailer->overrun && trailer->at == trailer->end && body.at == body.end && used >> LANE_COUNT == 0;
 }
 
-int32_t glwall_delta_decode(DeltaHistory *history, uint8_t *diff, uint32_t bytes, uint32_t *chunk)
+int32_t glwall_delta_decode(DeltaHistory *history, const uint8_t *diff, uint32_t bytes, uint32_t *chunk)
 {
-    Lane in = {diff, diff + bytes, false}, lanes[LANE_COUNT];
-    uint32_t flags = lane_get_number(&in), call_words = lane_get_number(&in), array_words = lane_get_number(&in);
-    if (call_words > MAX_CHUNK_WORDS || array_words > MAX_CHUNK_WORDS - call_words) return -1;
-    if (!read_lanes(history, &in, flags >> 1, lanes) || !delta_decode_calls(&history->frames, call_words, lanes))
+    if (!bytes || diff[bytes - 1] >= bytes) return -1;
+    uint8_t *last = (uint8_t *)diff + bytes - 1;
+    const Lane body = {(uint8_t *)diff, last - *last, false};
+    Lane trailer = {body.end, last, false}, lanes[LANE_COUNT];
+    const uint32_t flags = lane_get_number(&trailer);
+    const Slots slots = slots_of_number(lane_get_number(&trailer));
+    const uint32_t call_words = lane_get_number(&trailer);
+    const uint32_t array_words = lane_get_number(&trailer);
+    if (slots.window >= WINDOW_SLOTS || call_words > MAX_CHUNK_WORDS || array_words > MAX_CHUNK_WORDS - call_words)
         return -1;
+    if (!read_lanes(history, body, &trailer, flags >> 1, lanes)) return -1;
+
+    begin_chunk(history, slots);
+    if (!delta_decode_calls(&history->frames, call_words, lanes)) return -1;
     if (!join_arrays(history, chunk, call_words + array_words, call_words, lanes)) return -1;
     for (unsigned i = 0; i < LANE_COUNT; i++)
         if (lanes[i].overrun || lanes[i].at != lanes[i].end) return -1;
-    keep_calls(history, call_words, flags & 1);
+    end_chunk(history, slots, call_words, array_words, flags & 1);
     return (call_words + array_words) * 4;
 }

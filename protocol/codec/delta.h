@@ -8,7 +8,9 @@
 enum {
     MAX_CHUNK_WORDS = MAX_CHUNK_BYTES / 4,
     FRAME_WORDS = (32 << 20) / 4, // of a frame's calls that the next frame can refer to
-    RING_WORDS = (32 << 20) / 4,  // of recent arrays
+    RING_WORDS = (64 << 20) / 4,  // of recent arrays; only half is used until frames are large
+    PROCESS_SLOTS = 4,            // that can each be in the middle of a frame
+    WINDOW_SLOTS = 8,             // whose last frames are kept
     RECENT_ARRAYS = 1 << 14,      // that can serve as a partner
     ARRAY_HEADER_WORDS = 1 + sizeof(Piece) / 4,
     SMALLEST_ARRAY = CACHE_SMALLEST, // smaller ones repeat from frame to frame, so they stay among the calls
@@ -16,11 +18,11 @@ enum {
 
 // A chunk is taken apart into lanes, each of which holds like data.
 enum {
+    LANE_ARRAYS, // words of arrays that nothing predicts; first, so that they can be written in their place
     LANE_CALL_STEPS,
     LANE_ARRAY_STEPS,
     LANE_CALLS,        // words that the last frame does not predict
     LANE_CALL_CHANGES, // differences from the last frame's words
-    LANE_ARRAYS,       // words of arrays that nothing predicts
     LANE_WORDS,        // residuals of 32-bit numbers
     LANE_SHORTS,
     LANE_BYTES,
@@ -50,6 +52,7 @@ typedef struct {
     uint32_t ring[RING_WORDS];
     ArrayExtent recent[RECENT_ARRAYS];
     uint32_t head, count;
+    uint32_t lap; // words of the ring in use
     uint32_t last_partner;
 } RecentArrays;
 
@@ -67,8 +70,27 @@ typedef struct {
     struct {
         uint32_t shape, older;
     } chain[RECENT_ARRAYS];
-    uint32_t frame_start, frame_length; // in arrays: where this frame began, and how long the last one was
+    uint32_t frame_length; // how many arrays ago the window's last frame was at this place
 } ArrayIndex;
+
+// The histories that a chunk uses. A frame's window is not known until its last chunk, so `reference` may be a guess.
+typedef struct {
+    unsigned process;   // whose frame it continues
+    unsigned reference; // the window whose last frame it is compared with
+    unsigned window;    // the one that keeps the frame, if it ends here
+} Slots;
+
+typedef struct {
+    uint64_t origin, used_at;
+} SlotOwner;
+
+// The encoder's record of who has which slot.
+typedef struct {
+    SlotOwner processes[PROCESS_SLOTS], windows[WINDOW_SLOTS];
+    uint8_t last_window[PROCESS_SLOTS]; // that each process presented
+    uint8_t next_window[WINDOW_SLOTS];  // that followed each, the last time
+    uint64_t clock;
+} SlotOwners;
 
 // How the numbers of an array are predicted. With both flags, the neighbour's change since the partner is the guess.
 enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4 };
@@ -77,6 +99,9 @@ typedef struct {
     unsigned lane;   // which also gives the width of a number
     unsigned stride; // bytes back to the neighbour; 0 if there is none
 } ArrayLayout;
+
+// delta_slots.c
+Slots delta_choose_slots(SlotOwners *owners, uint64_t origin, bool ends_frame);
 
 // delta_calls.c: the words to code, or to fill in, lie at the end of the current frame.
 void delta_encode_calls(FrameCalls *frames, CallIndex *index, uint32_t words, Lane *lanes);
@@ -96,7 +121,8 @@ void predict_write_residuals(ArrayLayout layout, unsigned predictor, const uint3
 bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *array, const uint32_t *partner,
                             uint32_t from, uint32_t to, Lane *lanes);
 
-// delta_planes.c: gathers the first bytes of all items, then the second bytes, and so on. `width` is 1, 2 or 4.
+// delta_planes.c: gathers the first bytes of all items, then the second bytes, and so on. `width` is 2 or 4,
+// or also 1 for splitting.
 void planes_split(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width);
 void planes_join(uint8_t *restrict items, const uint8_t *restrict planes, size_t bytes, unsigned width);
 
@@ -143,15 +169,18 @@ static inline uint32_t lane_get_number(Lane *lane)
     return 0;
 }
 
-static inline uint32_t *lane_put_words(Lane *lane, uint32_t words)
+// Only a lane of several planes is aligned, to the width of its items.
+static inline void *lane_put(Lane *lane, size_t bytes)
 {
-    uint32_t *start = (uint32_t *)lane->at;
-    lane->at += (size_t)words * 4;
-    return start;
+    lane->at += bytes;
+    return lane->at - bytes;
 }
 
 // Returns NULL if the lane holds fewer.
-static inline uint32_t *lane_get_words(Lane *lane, uint32_t words)
+static inline void *lane_get(Lane *lane, size_t bytes)
 {
-    return words <= (size_t)(lane->end - lane->at) / 4 ? lane_put_words(lane, words) : NULL;
+    return bytes <= (size_t)(lane->end - lane->at) ? lane_put(lane, bytes) : NULL;
 }
+
+static inline void *lane_put_words(Lane *lane, uint32_t words) { return lane_put(lane, (size_t)words * 4); }
+static inline void *lane_get_words(Lane *lane, uint32_t words) { return lane_get(lane, (size_t)words * 4); }

@@ -41,11 +41,11 @@ class DiffEncoder(_History):
         self._kinds = words[DeltaSection.kind.offset // 4 :: stride]
         self._ends = words[DeltaSection.end.offset // 4 :: stride]
 
-    def encode(self, chunk: Bytes, ends_frame: bool) -> tuple[memoryview, list[Section]]:
-        """Returns the diff, which is valid until the next call, and its sections."""
-        size = checked_size(chunk)
+    def encode(self, chunk: Bytes, ends_frame: bool, origin: int = 0) -> tuple[memoryview, list[Section]]:
+        """Returns the diff, which is valid until the next call, and its sections. api.h says what `origin` is."""
+        words = checked_size(chunk) // 4
         count = self._library.glwall_delta_encode(
-            self._history, address(chunk), size // 4, self._repeats_only, ends_frame, self._diff, self._sections
+            self._history, address(chunk), words, origin, self._repeats_only, ends_frame, self._diff, self._sections
         )
         sections = list(zip(self._kinds[:count], self._ends, strict=False))
         return self._view[: sections[-1][1]], sections

@@ -7,9 +7,14 @@ enum {
     SHORTEST_RUN = 8,
     KEY_WORDS = 4,
     ANCHOR_RARITY = 32, // one element in this many, chosen by its content, is indexed and looked up
-    SUCCESSORS = 8,     // arrays after a likely place that are searched for the right shape
-    CHAIN_DEPTH = 4,    // other arrays of the same shape that are tried
-    GOOD_PERCENT = 60,  // of the plain cost: a partner that does as well ends the search
+    // In a large array, after BARREN_WORDS with nothing to copy, only one stretch in THINNING is searched and indexed.
+    THINNED_WORDS = 16384,
+    BARREN_WORDS = 4096,
+    STRETCH_WORDS = 256,
+    THINNING = 16,
+    SUCCESSORS = 8,    // arrays after a likely place that are searched for the right shape
+    CHAIN_DEPTH = 4,   // other arrays of the same shape that are tried
+    GOOD_PERCENT = 60, // of the plain cost: a partner that does as well ends the search
 };
 
 static const uint32_t NO_PARTNER = UINT32_MAX;
@@ -20,7 +25,7 @@ typedef struct {
 
 static ArrayExtent place(RecentArrays *arrays, uint32_t words)
 {
-    if (words > RING_WORDS - arrays->head) arrays->head = 0;
+    if (words > arrays->lap - arrays->head) arrays->head = 0;
     ArrayExtent extent = {arrays->head, words};
     arrays->head += words;
     return extent;
@@ -79,7 +84,12 @@ static Run next_run(const RecentArrays *arrays, ArrayIndex *index, ArrayExtent a
                     uint32_t stride, uint32_t start)
 {
     const uint32_t *words = arrays->ring + array.start;
+    uint32_t next_skip = array.words < THINNED_WORDS ? array.words : start + BARREN_WORDS;
     for (uint32_t at = (start + stride - 1) / stride * stride; at + KEY_WORDS <= array.words; at += stride) {
+        if (at >= next_skip) {
+            at += (THINNING - 1) * STRETCH_WORDS / stride * stride;
+            next_skip = at + STRETCH_WORDS;
+        }
         // The first element is tried whatever it holds: copies tend to start there.
         if (at >= start + stride) {
             while (at + KEY_WORDS <= array.words && !is_anchor(words + at)) at += stride;

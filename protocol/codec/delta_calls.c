@@ -158,11 +158,11 @@ bool delta_decode_calls(FrameCalls *frames, uint32_t words, Lane *lanes)
         uint32_t jump = jumps ? unzigzag(lane_get_number(steps)) : 0, copied = lane_get_number(steps);
         if (steps->overrun || count > words || copied > words - count) return false;
 
-        const uint32_t *fresh = lane_get_words(&lanes[changes ? LANE_CALL_CHANGES : LANE_CALLS], count);
+        const void *fresh = lane_get_words(&lanes[changes ? LANE_CALL_CHANGES : LANE_CALLS], count);
         if (!fresh || (changes && !in_previous(frames, count))) return false;
         if (changes) {
-            const uint32_t *old = frames->previous + frames->cursor;
-            for (uint32_t i = 0; i < count; i++) out[i] = old[i] + unzigzag(fresh[i]);
+            const uint32_t *old = frames->previous + frames->cursor, *codes = fresh;
+            for (uint32_t i = 0; i < count; i++) out[i] = old[i] + unzigzag(codes[i]);
         } else {
             memcpy(out, fresh, (size_t)count * 4);
         }

@@ -32,12 +32,10 @@ void planes_join(uint8_t *restrict items, const uint8_t *restrict planes, size_t
             items[4 * i + 2] = planes[2 * count + i];
             items[4 * i + 3] = planes[3 * count + i];
         }
-    } else if (width == 2) {
+    } else {
         for (size_t i = 0; i < count; i++) {
             items[2 * i] = planes[i];
             items[2 * i + 1] = planes[count + i];
         }
-    } else {
-        memcpy(items, planes, bytes);
     }
 }

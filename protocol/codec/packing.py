@@ -78,10 +78,10 @@ class Packer:
         """The next payload suits a new Unpacker."""
         self._encoder = None if self._delta is Delta.OFF else DiffEncoder(repeats_only=self._delta is Delta.REPEAT)
 
-    def pack(self, chunk: Bytes, ends_frame: bool) -> bytes:
+    def pack(self, chunk: Bytes, ends_frame: bool, source: int = 0, window: int = 0) -> bytes:
         """Every payload must reach the Unpacker, in order. No reference to `chunk` is kept."""
         if self._encoder:
-            return self._compress(IS_DIFF, *self._encoder.encode(chunk, ends_frame))
+            return self._compress(IS_DIFF, *self._encoder.encode(chunk, ends_frame, source << 32 | window))
         return self._compress(0, memoryview(chunk).cast("B"), [(0, checked_size(chunk))])
 
     def observe_link(self, bytes_per_second: float | None, waited: float) -> None:

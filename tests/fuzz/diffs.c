@@ -6,23 +6,24 @@
 
 #include "protocol/codec/delta.c" // for DeltaHistory: under AddressSanitizer, a new one for each input takes too long
 
-
-
 enum { IS_CHUNK = 1, ENDS_FRAME = 2, REPEATS_ONLY = 4, IS_NARROWED = 8, PART_HEAD = 3 };
 
 typedef struct {
     DeltaHistory *history;
-    uint32_t *frames[2]; // allocations of their own, so that their ends are guarded
+    uint32_t *frames[PROCESS_SLOTS + WINDOW_SLOTS]; // allocations of their own, so that their ends are guarded
 } End;
 
 static DeltaHistory *fresh(End *end)
 {
     if (!end->history) {
-        end->history = mmap(NULL, sizeof(DeltaHistory), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        for (int i = 0; i < 2; i++) end->frames[i] = calloc(1, sizeof end->history->frame_words[i]);
+        end->history = glwall_delta_open();
+        madvise(end->history, sizeof(DeltaHistory), MADV_NOHUGEPAGE);
+        for (size_t i = 0; i < COUNT(end->frames); i++) end->frames[i] = calloc(1, sizeof end->history->frame_words[i]);
     }
     madvise(end->history, sizeof(DeltaHistory), MADV_DONTNEED);
-    end->history->frames = (FrameCalls){.current = end->frames[0], .previous = end->frames[1]};
+    start_history(end->history);
+    for (int i = 0; i < PROCESS_SLOTS; i++) end->history->processes[i].calls = end->frames[i];
+    for (int i = 0; i < WINDOW_SLOTS; i++) end->history->windows[i].calls = end->frames[PROCESS_SLOTS + i];
     return end->history;
 }
 
@@ -49,8 +50,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (flags & IS_NARROWED) {
             try_narrowing(part, bytes);
         } else if (flags & IS_CHUNK) {
+            const uint64_t origin = (uint64_t)(flags >> 4) % 5 << 32 | flags >> 4;
             DeltaSection sections[MAX_SECTIONS];
-            uint32_t count = glwall_delta_encode(encoder, (uint32_t *)part, bytes / 4, flags & REPEATS_ONLY,
+            uint32_t count = glwall_delta_encode(encoder, (uint32_t *)part, bytes / 4, origin, flags & REPEATS_ONLY,
                                                  flags & ENDS_FRAME, diff, sections);
             int32_t decoded = glwall_delta_decode(decoder, diff, sections[count - 1].end, chunk);
             assert(!in_step || (decoded == bytes / 4 * 4 && !memcmp(chunk, part, decoded)));

@@ -13,7 +13,8 @@ static uint8_t *damaged_copy(const uint8_t *bytes, uint32_t size)
 {
     uint8_t *copy = memcpy(malloc(size), bytes, size);
     for (int count = 1 + rand() % 3; count--;) {
-        uint8_t *byte = copy + rand() % (rand() % 4 ? MIN(size, 160) : size); // the steps come first
+        uint8_t *byte = copy + rand() % size;
+        if (rand() % 4 == 0) byte = copy + size - 1 - rand() % MIN(size, 24); // the trailer
         *byte = rand() % 2 ? rand() : *byte + rand() % 5 - 2;
     }
     return copy;
@@ -37,7 +38,7 @@ int main(int argc, char **argv)
     uint32_t bytes, count = 0, outcomes[2] = {0};
     DeltaSection sections[4 * LANE_COUNT];
     while (count < 64 && fread(&bytes, 4, 1, stdin) && fread(chunk, bytes, 1, stdin)) {
-        uint32_t size = sections[glwall_delta_encode(encoder, chunk, bytes / 4, false, true, diff, sections) - 1].end;
+        uint32_t size = sections[glwall_delta_encode(encoder, chunk, bytes / 4, 0, false, true, diff, sections) - 1].end;
         assert(glwall_delta_decode(decoder, diff, size, decoded) == (int32_t)bytes && !memcmp(decoded, chunk, bytes));
         diffs[count].bytes = memcpy(malloc(size), diff, size);
         diffs[count++].size = size;

@@ -27,9 +27,9 @@ class Stream:
     def __init__(self, scheme=Delta.FULL, codec=Codec.OFF):
         self.packer, self.unpacker = Packer(scheme, codec), Unpacker()
 
-    def send(self, chunk, ends_frame=True):
+    def send(self, chunk, ends_frame=True, source=0, window=0):
         """Checks the round trip, and returns the payload's size."""
-        payload = self.packer.pack(chunk, ends_frame)
+        payload = self.packer.pack(chunk, ends_frame, source, window)
         result = self.unpacker.unpack(payload)
         assert bytes(result) == bytes(chunk)
         assert len(payload) <= MAX_PAYLOAD_BYTES
@@ -60,15 +60,15 @@ def shows(draw):
     """Chunks that draw on one small stock of records, as frames do."""
     stock = draw(st.lists(passages, min_size=1, max_size=12))
     chunks = st.lists(st.sampled_from(stock), max_size=20).map(b"".join)
-    return draw(st.lists(st.tuples(chunks, st.booleans()), max_size=10))
+    return draw(st.lists(st.tuples(chunks, st.booleans(), st.integers(0, 5), st.integers(0, 2)), max_size=10))
 
 
 @given(shows(), st.sampled_from(Delta), st.sampled_from(Codec))
 @settings(max_examples=300)
 def test_any_records_come_back(show, scheme, codec):
     stream = Stream(scheme, codec)
-    for chunk, ends_frame in show:
-        stream.send(chunk, ends_frame)
+    for chunk, ends_frame, source, window in show:
+        stream.send(chunk, ends_frame, source, window)
 
 
 @given(
@@ -151,6 +151,42 @@ def test_a_frame_longer_than_the_history_is_diffed_as_far_as_that_goes(scheme):
     chunks = [b"".join(record(9, noise.randbytes(65532)) for _ in range(32)) for _ in range(18)]
     stream.send_frame(chunks)
     assert 2 * len(chunks[0]) <= stream.send_frame(chunks) < 2 * len(chunks[0]) + 1000
+
+
+def scenery(seed):
+    noise = random.Random(seed)
+    return b"".join(call(9, noise.random(), noise.random()) for _ in range(500))
+
+
+@pytest.mark.parametrize("scheme", [Delta.FULL, Delta.REPEAT])
+@pytest.mark.parametrize("chunks", [1, 3])
+def test_windows_that_present_in_turn_each_keep_their_history(scheme, chunks):
+    stream = Stream(scheme)
+    for _ in range(3):
+        sizes = [
+            stream.send(scenery(10 * window + chunk), chunk == chunks, window=window * (chunk == chunks))
+            for window in range(1, 9)
+            for chunk in range(1, chunks + 1)
+        ]
+    assert max(sizes) < 30
+
+
+@pytest.mark.parametrize("scheme", [Delta.FULL, Delta.REPEAT])
+def test_processes_whose_chunks_mingle_each_keep_their_history(scheme):
+    stream, noise = Stream(scheme), random.Random(7)
+    for _ in range(4):
+        sizes = [
+            stream.send(scenery(10 * source + chunk), chunk == 2, source, int(chunk == 2))
+            for chunk in range(3)
+            for source in noise.sample(range(4), 4)
+        ]
+    assert max(sizes) < 30
+
+
+def test_a_new_window_starts_from_the_last_ones_frame():
+    stream = Stream()
+    stream.send(scenery(1))
+    assert max(stream.send(scenery(1), window=window) for window in range(1, 20)) < 30
 
 
 def test_moving_meshes_are_predicted_from_the_last_frame_in_any_order():
