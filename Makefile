@@ -35,7 +35,7 @@ LAB_PACKAGES := blender chromium default-jdk firefox-esr libjogl2-java \
 	libhdf5-openmpi-103-1 libnetcdf19 libpython3.11 libqt5help5 libqt5opengl5 libqt5svg5 libswscale6 libtheora0 \
 	libxcb-cursor0 python3-numpy
 SLURM_PACKAGES := libpmi2-0 libpmix-dev slurm-client slurm-wlm-basic-plugins slurmctld slurmd
-BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena openmpi-bin python3-vtk9 xvfb
+BENCH_PACKAGES := ethtool git iproute2 libgl-dev nftables openarena openmpi-bin python3-vtk9 valgrind xvfb
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 SOURCE_FOLDERS := analysis capture cli glsl operations particles parts protocol renderer selftest wall
@@ -140,7 +140,7 @@ build/mpi/%/.installed:
 build/mpi/slurm:
 	$(call unpack_packages,$(SLURM_PACKAGES))
 
-bench-packages:
+bench-packages: lab-packages
 	$(call install_packages,$(BENCH_PACKAGES))
 
 development-packages:

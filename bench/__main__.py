@@ -29,7 +29,6 @@ def parse() -> Namespace:
     parser.add_argument("--minutes", type=float, default=20, metavar="N", help="of the soak, which `all` leaves out")
     parser.add_argument("--list", action="store_true", help="name the cases and run nothing")
     parser.add_argument("--brief", action="store_true", help="a few frames of each case, as a check; saves nothing")
-    parser.add_argument("--cold", action="store_true", help="do not touch free memory before each run")
     parser.add_argument("--results", type=Path, default=ROOT / "bench/results", metavar="FOLDER", help="of the JSON")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/performance.md", metavar="FILE", help="the summary")
     parser.add_argument("--sweeps", type=Path, default=ROOT / "bench/sweeps.md", metavar="FILE", help="the full tables")
@@ -74,7 +73,7 @@ def main() -> int:
     outcomes = []
     if work or soak.NAME in options.suites:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with open_rig(warms_memory=not (options.brief or options.cold)) as rig:
+        with open_rig() as rig:
             outcomes = [measure(rig, suite, cases, options) for suite, cases in work]
             if soak.NAME in options.suites:
                 row = replace(soak.soak(rig, options.minutes), conditions=conditions())

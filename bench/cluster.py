@@ -34,6 +34,7 @@ class Setup:
     windows: bool = False  # the nodes have an X screen
     canvas: tuple[int, int] = (1280, 960)  # cut into a strip for each node
     wall: Path | None = None  # in place of the strips; its nodes have the LAN's addresses, in order
+    wrapper: tuple[str, ...] = ()  # a command that runs each daemon
 
 
 class Cluster:
@@ -53,7 +54,7 @@ class Cluster:
         self._commands = []
         for host, node in enumerate(tomllib.loads(self.wall.read_text())["node"], 1):
             options = ["--wall", str(self.wall), "--node", node["name"], *["--headless"] * (not setup.windows)]
-            self._commands.append(self.lan.command(host, *GLWALL, "render", *options))
+            self._commands.append(self.lan.command(host, *setup.wrapper, *GLWALL, "render", *options))
         self._daemons = [self._start(command) for command in self._commands]
         self._await_daemons()
 

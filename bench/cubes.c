@@ -5,6 +5,7 @@
 //   spin       display lists, every cube turns
 //   immediate  as spin, with 30 more calls a cube in place of its list
 // FRAMES is a count, or a time such as 1.5s. STEPS is arithmetic for each frame, in place of a simulation.
+// BENCH_WINDOW=WxH sizes the window.
 // link: -lGL -lX11 -lm
 #include <GL/gl.h>
 #include <GL/glx.h>
@@ -14,7 +15,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { WIDTH = 320, HEIGHT = 240, WARM_UP = 20 };
+enum { WARM_UP = 20 };
 
 static double now(void) {
     struct timespec t;
@@ -56,11 +57,13 @@ int main(int argc, char **argv) {
     int immediate = !strcmp(argv[3], "immediate");
     int spin = immediate || !strcmp(argv[3], "spin"), orbit = !strcmp(argv[3], "orbit");
 
+    int width = 320, height = 240;
+    sscanf(getenv("BENCH_WINDOW") ?: "", "%dx%d", &width, &height);
     int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 24, None};
     XVisualInfo *visual = glXChooseVisual(display, DefaultScreen(display), wanted);
     Window root = DefaultRootWindow(display);
     XSetWindowAttributes attributes = {.colormap = XCreateColormap(display, root, visual->visual, AllocNone)};
-    Window window = XCreateWindow(display, root, 0, 0, WIDTH, HEIGHT, 0, visual->depth, InputOutput,
+    Window window = XCreateWindow(display, root, 0, 0, width, height, 0, visual->depth, InputOutput,
                                   visual->visual, CWColormap, &attributes);
     XMapWindow(display, window);
     glXMakeCurrent(display, window, glXCreateContext(display, visual, NULL, True));
@@ -69,7 +72,7 @@ int main(int argc, char **argv) {
     glNewList(list, GL_COMPILE);
     cube();
     glEndList();
-    glViewport(0, 0, WIDTH, HEIGHT);
+    glViewport(0, 0, width, height);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_LIGHTING);
     glEnable(GL_LIGHT0);

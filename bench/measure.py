@@ -4,9 +4,9 @@ import json
 import os
 import select
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from bench.cluster import Cluster
 from bench.errors import BenchError
 from bench.rig import GLWALL, Driver, Rig
 from bench.usage import Meter, descendants, wait_until_quiet
-from bench.warming import warm_memory
 from bench.workloads import Workload
 from tests.support.processes import running
 
@@ -22,9 +21,6 @@ Sample = dict[str, float]
 
 _SECONDS_FOR_A_RUN = 300
 _SECONDS_BETWEEN_READINGS = 0.05
-# A daemon starts its next worker as a show begins. On a cluster that costs the head node nothing, so the program
-# is held back until it is done.
-_GATE = ("sh", "-c", 'echo waiting && read go && exec "$@"', "gate")
 
 
 class _Mark(NamedTuple):
@@ -37,8 +33,15 @@ def run_natively(rig: Rig, workload: Workload, driver: Driver, metered: bool) ->
     def stages(pid: int) -> dict[str, list[int]]:
         return {"program": [pid, *descendants(pid)], "xserver": [rig.xserver]}
 
-    command = [*_GATE, *workload.command(rig.folder)]
-    return _run(rig, command, rig.environment(driver), workload, None, stages if metered else None)
+    return _run(rig, workload.command(rig.folder), rig.environment(driver), workload, None, stages, metered)
+
+
+def ceiling_fps(rig: Rig, workload: Workload, driver: Driver) -> float:
+    """The slower of two native runs at once. A wall runs every call twice, so on shared cores it can expect no more."""
+    workload.command(rig.folder)  # compiles it, once
+    with ThreadPoolExecutor() as threads:
+        runs = [threads.submit(run_natively, rig, workload, driver, False) for _ in range(2)]
+        return min(run.result()["fps"] for run in runs)
 
 
 def run_on_wall(
@@ -50,12 +53,13 @@ def run_on_wall(
 
     stats_file = rig.folder / "stats.json"
     launcher = [*GLWALL, "run", "--quiet", "--wall", str(cluster.wall), "--stats", str(stats_file), "--"]
-    command = cluster.lan.command(0, *launcher, *_GATE, *workload.command(rig.folder))
+    command = cluster.lan.command(0, *launcher, *workload.command(rig.folder))
     environment = {**rig.environment(driver), "WALL_DISPLAY": cluster.display}
     environment |= {f"GLWALL_{name.upper()}": value for name, value in switches.items()}
+    wait_until_quiet(cluster.daemons)  # the last show is over
     before = cluster.sent_bytes()
     try:
-        sample = _run(rig, command, environment, workload, cluster, stages if metered else None)
+        sample = _run(rig, command, environment, workload, cluster, stages, metered)
     finally:
         complaints = cluster.take_complaints()
     sent, stats = cluster.sent_bytes() - before, json.loads(stats_file.read_text())
@@ -75,31 +79,26 @@ def _run(
     environment: Mapping[str, str],
     workload: Workload,
     cluster: Cluster | None,
-    stages: Callable[[int], dict[str, list[int]]] | None,
+    stages: Callable[[int], dict[str, list[int]]],
+    metered: bool,
 ) -> Sample:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "bufsize": 0}
-    # The game saves its settings, so each run has a new home.
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "bufsize": 0}
     with (
-        tempfile.TemporaryDirectory(dir=rig.folder) as home,
+        rig.new_home() as home,
         running(command, env={**environment, "HOME": home}, cwd=Path(home), **pipes) as process,
     ):
-        assert process.stdin and process.stdout
-        meter = Meter(lambda: stages(process.pid) if stages else {})
+        assert process.stdout
+        meter = Meter(lambda: stages(process.pid))
 
         def mark() -> _Mark:
             return _Mark(time.monotonic(), cluster.sent_bytes() if cluster else 0, meter.read())
 
         begin, sample, last_line = None, None, "it printed nothing"
-        for line in lines_from(process.stdout.fileno(), meter.read if stages else None):
-            if "glwall: " in line and "has not used OpenGL yet" not in line:  # warming memory may take that long
+        for line in lines_from(process.stdout.fileno(), meter.read if metered else meter.read_clocks):
+            if is_complaint(line):
                 raise BenchError(line)
             last_line = line or last_line
-            if line == "waiting":
-                wait_until_quiet(cluster.daemons if cluster else [])
-                if rig.warms_memory and Driver.NULL.value in environment:
-                    warm_memory()
-                process.stdin.write(b"\n")
-            elif line == "begin":
+            if line == "begin":
                 begin = mark()
             elif begin and not sample and (figures := workload.figures(line, time.monotonic() - begin.time)):
                 sample = figures | _between(begin, mark(), figures["frames"])
@@ -107,7 +106,11 @@ def _run(
             raise BenchError(f"it exited with status {status}: {last_line}")
         if not sample:
             raise BenchError(f"it ended without a result: {last_line}")
-        return sample | {f"{stage}_mb": peak for stage, peak in meter.peak_megabytes.items()}
+        return sample | {f"{stage}_mb": peak for stage, peak in meter.peak_megabytes.items() if metered}
+
+
+def is_complaint(line: str) -> bool:
+    return "glwall: " in line and "has not used OpenGL yet" not in line  # a large program takes its time to load
 
 
 def _between(begin: _Mark, end: _Mark, frames: float) -> Sample:

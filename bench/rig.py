@@ -33,7 +33,10 @@ class Rig:
     folder: Path
     display: str
     xserver: int  # its process
-    warms_memory: bool  # before each run on the null driver
+
+    def new_home(self) -> tempfile.TemporaryDirectory[str]:
+        """The game saves its settings, so each run has its own."""
+        return tempfile.TemporaryDirectory(dir=self.folder)
 
     def environment(self, driver: Driver) -> dict[str, str]:
         """Nothing of the user's but PATH, so that no switch of theirs changes a figure."""
@@ -64,11 +67,11 @@ def isolate() -> None:
 
 
 @contextmanager
-def open_rig(warms_memory: bool = False) -> Iterator[Rig]:
+def open_rig() -> Iterator[Rig]:
     isolate()
     others = set(descendants(os.getpid()))
     with tempfile.TemporaryDirectory(prefix="glwall-bench-") as folder, open_xserver() as screen:
         xserver = next(pid for pid in descendants(os.getpid()) if pid not in others)
-        rig = Rig(Path(folder), screen.display, xserver, warms_memory)
+        rig = Rig(Path(folder), screen.display, xserver)
         subprocess.run([*GLWALL, "keygen"], env=rig.environment(Driver.NULL), capture_output=True, check=True)
         yield rig

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from bench.cluster import Cluster, Setup
 from bench.errors import BenchError
-from bench.measure import Sample, run_natively, run_on_wall
+from bench.measure import Sample, ceiling_fps, run_natively, run_on_wall
 from bench.results import Row
 from bench.rig import Driver, Rig
 from bench.suite import Case, Standalone
@@ -29,18 +29,22 @@ class _Natives:
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
-        self._latest: dict[tuple[Workload, Driver, bool], _NativeRun] = {}
+        self._latest: dict[tuple[Workload, Driver, bool, bool], _NativeRun] = {}
 
     def beside(self, case: Case, workload: Workload, turn: int) -> Sample:
-        key = workload, case.setup.driver, case.metered
+        key = workload, case.setup.driver, case.metered, case.ceiling
         latest = self._latest.get(key)
         has_enough = case.native_runs is not None and turn >= case.native_runs
         serves = latest and latest.turn == turn and time.monotonic() - latest.ended < _SECONDS_A_NATIVE_RUN_SERVES
         if latest is None or not (serves or has_enough):
             try:
-                latest = self._latest[key] = _NativeRun(run_natively(self._rig, *key), turn, time.monotonic())
+                sample = run_natively(self._rig, workload, case.setup.driver, case.metered)
+                figures = {f"native_{name}": value for name, value in sample.items() if name != "bytes"}
+                if case.ceiling:
+                    figures["ceiling_fps"] = ceiling_fps(self._rig, workload, case.setup.driver)
             except BenchError as error:
                 raise BenchError(f"natively, {error}") from None
+            latest = self._latest[key] = _NativeRun(figures, turn, time.monotonic())
         return latest.sample
 
 
@@ -79,5 +83,7 @@ def run_cases(rig: Rig, cases: Sequence[Case], title: str) -> Iterator[tuple[Cas
 def _pair(rig: Rig, cluster: Cluster, case: Case, workload: Workload, native: Sample) -> Sample:
     sample = run_on_wall(rig, cluster, workload, case.setup.driver, case.metered, case.switches)
     if "fps" in sample:
-        sample["share"] = sample["fps"] / native["fps"]
-    return sample | {f"native_{name}": value for name, value in native.items() if name != "bytes"}
+        sample["share"] = sample["fps"] / native["native_fps"]
+    if case.ceiling:
+        sample["ceiling_share"] = sample["fps"] / native["ceiling_fps"]
+    return sample | native

@@ -28,7 +28,8 @@ class Case:
     setup: Setup = field(default_factory=Setup)
     switches: Mapping[str, str] = field(default_factory=dict)  # delta for GLWALL_DELTA, and so on
     runs: int = 1
-    metered: bool = False  # follow CPU time and memory, which costs a little CPU
+    ceiling: bool = False  # also compare with two native runs at once
+    metered: bool = False  # follow memory, which costs a little CPU
     native_runs: int | None = None  # at most; otherwise one in every round
 
 

@@ -1,11 +1,11 @@
 """The manual's page of results: each figure once, as a median to two digits, with no verdict."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from statistics import median
 
 from bench import soak
 from bench.results import Results
-from bench.suites import memory, parts, sharpness, split, stages, stalls, symphony, table1, targets
+from bench.suites import latency, memory, parts, sharpness, split, stalls, streams, symphony, table1, targets
 from bench.tables import Cell, Table, tabulate, two_digits
 
 Saved = Mapping[str, Results]  # by the suite's name
@@ -18,14 +18,18 @@ def _median(name: str, scale: float = 1) -> Cell:
 
 
 def _speed(saved: Saved) -> Iterator[Table]:
-    columns = {
-        "Share of native": _median("share"),
-        "Range": lambda row: " to ".join(two_digits(end(row.values("share"))) for end in (min, max)),
-        "Wall fps": _median("fps"),
-        "KB a frame": _median("whole_bytes", _PER_KILO),
-    }
-    lines = {case.name: [case.name] for case in targets.CASES if case.runs > 1}
-    yield tabulate("", saved["targets"], ["Workload"], lines, columns)
+    def table(results: Results, cases: Iterable[str], counted: str) -> Table:
+        columns = {
+            "Wall fps": _median("fps"),
+            "Share of native": _median("share"),
+            "Share of the ceiling": _median("ceiling_share"),
+            "KB a frame": _median(counted, _PER_KILO),
+        }
+        return tabulate("", results, ["Workload"], {case: [case] for case in cases}, columns)
+
+    programs = table(saved["targets"], (case.name for case in targets.CASES), "whole_bytes")
+    moving = table(saved["streams"], (streams.SWARM, streams.VIDEO), "bytes")
+    yield Table("", programs.headings, [*programs.rows, *moving.rows])
 
 
 def _five_nodes(saved: Saved) -> Iterator[Table]:
@@ -46,8 +50,8 @@ def _five_nodes(saved: Saved) -> Iterator[Table]:
 
 def _latency(saved: Saved) -> Iterator[Table]:
     columns = {"Native, ms": _median("native_median_ms"), "Wall, ms": _median("median_ms")}
-    lines = {case.name: [str(case.setup.nodes)] for case in stages.LATENCIES}
-    yield tabulate("", saved["stages"], ["Nodes"], lines, columns)
+    lines = {case.name: [str(case.setup.nodes)] for case in latency.LATENCIES}
+    yield tabulate("", saved["latency"], ["Nodes"], lines, columns)
 
 
 def _memory(saved: Saved) -> Iterator[Table]:
@@ -105,4 +109,16 @@ BLOCKS: Mapping[str, Callable[[Saved], Iterator[Table]]] = {
     "helpers": _helpers,
     "ranks": _ranks,
 }
-SOURCES = ("targets", "symphony", "table1", "stages", "memory", "sharpness", soak.NAME, "stalls", "split", "parts")
+SOURCES = (
+    "targets",
+    "streams",
+    "symphony",
+    "table1",
+    "latency",
+    "memory",
+    "sharpness",
+    soak.NAME,
+    "stalls",
+    "split",
+    "parts",
+)

@@ -67,3 +67,18 @@ def tabulate(
 
 
 RATES = {"Native fps": figure("native_fps"), "Wall fps": figure("fps"), "Share of native": figure("share")}
+CEILING_RATES = {
+    "Native fps": middle("native_fps"),
+    "Ceiling": middle("ceiling_fps"),
+    "Wall fps": middle("fps"),
+    "Share of native": middle("share"),
+    "Share of the ceiling": figure("ceiling_share"),
+}
+STAGE_TIMES = {
+    "Native program": middle("native_program_ms"),
+    "Program": middle("program_ms"),
+    "Launcher": middle("launcher_ms"),
+    "Worker": middle("worker_ms"),
+    "Daemon": middle("daemon_ms"),
+    "X server": middle("xserver_ms"),
+}

@@ -73,11 +73,17 @@ class Meter:
 
     def read(self) -> dict[str, float]:
         """Seconds of CPU so far."""
+        self.read_clocks()  # first, as the program may be about to end
         for stage, members in self._stages().items():
-            pids, readings = list(members), self._cpu.setdefault(stage, {})
-            readings.update({pid: seconds for pid in pids if (seconds := cpu_seconds(pid)) is not None})
+            pids = list(members)
+            self._cpu[stage] = {pid: cpu_seconds(pid) or 0.0 for pid in pids} | self._cpu.get(stage, {})
             self._peaks[stage] = max(self._peaks.get(stage, 0.0), joint_peak_megabytes(pids))
         return {stage: sum(readings.values()) for stage, readings in self._cpu.items()}
+
+    def read_clocks(self) -> None:
+        """Of the processes that are known already. It costs next to nothing."""
+        for readings in self._cpu.values():
+            readings.update({pid: seconds for pid in readings if (seconds := cpu_seconds(pid)) is not None})
 
     @property
     def peak_megabytes(self) -> dict[str, float]:

@@ -38,14 +38,17 @@ static inline Display *open_display(const char *name)
     return display;
 }
 
+// BENCH_WINDOW=WxH gives it another size.
 static inline Window open_window(Display *display)
 {
+    int width = WIDTH, height = HEIGHT;
+    sscanf(getenv("BENCH_WINDOW") ?: "", "%dx%d", &width, &height);
     int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_RED_SIZE, 8, GLX_DEPTH_SIZE, WINDOW_DEPTH_BITS, None};
     XVisualInfo *visual = glXChooseVisual(display, DefaultScreen(display), wanted);
     if (!visual) fail("the X display has no double-buffered visual");
     Window root = DefaultRootWindow(display);
     XSetWindowAttributes attributes = {.colormap = XCreateColormap(display, root, visual->visual, AllocNone)};
-    Window window = XCreateWindow(display, root, 0, 0, WIDTH, HEIGHT, 0, visual->depth, InputOutput, visual->visual,
+    Window window = XCreateWindow(display, root, 0, 0, width, height, 0, visual->depth, InputOutput, visual->visual,
                                   CWColormap, &attributes);
     XMapWindow(display, window);
     glXMakeCurrent(display, window, glXCreateContext(display, visual, NULL, True));

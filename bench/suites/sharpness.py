@@ -1,7 +1,5 @@
 """What one tile costs its node when a program draws offscreen, against the size of the wall around it."""
 
-import os
-import select
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -9,16 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.cluster import Cluster, Setup
-from bench.errors import BenchError
 from bench.measure import Sample
 from bench.results import Results
-from bench.rig import GLWALL, Driver, Rig
+from bench.rig import Driver, Rig
+from bench.stepping import SteppedShow
 from bench.suite import Case, Suite
 from bench.tables import Cell, Table, figure, middle, number, tabulate, verdict
 from bench.usage import Meter, descendants, wait_until_quiet
 from tests.support.building import build, scene_sources
-from tests.support.frame_gate import gated
-from tests.support.processes import running
 
 SCREEN = (480, 360)
 POST_CHAIN, VOLUME, CONTOUR = "post_chain.c", "VTK's volume", "VTK's contour"
@@ -27,8 +23,6 @@ VAST = 64  # tiles across and down: 30,720 pixels wide
 _TESTS = Path(__file__).parents[2] / "tests"
 _FIRST_FRAMES = 4  # in which shaders are compiled and passes checked
 _ENDLESS = 1_000_000  # frames
-_PATIENCE_SECONDS = 300
-_POLL_SECONDS = 0.01
 
 
 def _command(program: str, folder: Path) -> list[str]:
@@ -44,47 +38,6 @@ def _wall(tiles: int) -> str:
     cell = (tiles - 1) // 2
     grid = f"[grid]\ncolumns = {tiles}\nrows = {tiles}\nresolution = {list(SCREEN)}\n"
     return f'{grid}[[node]]\nname = "tile"\naddress = "10.77.0.2"\ncells = [[{cell}, {cell}]]\n'
-
-
-class _SteppedShow:
-    """The program waits after each frame, so the node is idle whenever it is measured."""
-
-    def __init__(self, rig: Rig, cluster: Cluster, program: list[str], stack: ExitStack) -> None:
-        self._cluster = cluster
-        self._log = rig.folder / "sharpness.log"
-        self._gate, self._steps = os.pipe()
-        stack.callback(os.close, self._gate)
-        stack.callback(os.close, self._steps)
-        launcher = [
-            *GLWALL,
-            "run",
-            "--quiet",
-            "--wall",
-            str(cluster.wall),
-            "--",
-            *gated(program, self._gate, rig.folder),
-        ]
-        with self._log.open("w") as log:
-            options = {"env": rig.environment(Driver.LLVMPIPE), "stderr": log, "pass_fds": [self._gate]}
-            self._launcher = stack.enter_context(running(cluster.lan.command(0, *launcher), **options))
-
-    def draw(self, frames: int) -> None:
-        os.write(self._steps, bytes(frames))
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while select.select([self._gate], [], [], 0)[0]:
-            self._check_launcher()
-            if time.monotonic() > deadline:
-                raise BenchError(f"{frames} frames took over {_PATIENCE_SECONDS} s")
-            time.sleep(_POLL_SECONDS)
-        wait_until_quiet([self._launcher.pid, *self._cluster.daemons], _PATIENCE_SECONDS)
-        self._check_launcher()
-
-    def _check_launcher(self) -> None:
-        """A soft picture would be cheap, so anything that glwall says spoils the run."""
-        lines = self._log.read_text(errors="replace").splitlines()
-        said = [line for line in lines if line.startswith("glwall: ")]
-        if said or self._launcher.poll() is not None:
-            raise BenchError((said or lines[-1:] or ["the program ended"])[0])
 
 
 @dataclass(frozen=True)
@@ -104,7 +57,7 @@ class Tile:
             wait_until_quiet(cluster.daemons)
             meter = Meter(lambda: {"node": [*cluster.daemons, *descendants(cluster.daemons[0])]})
             began = time.monotonic()
-            show = _SteppedShow(rig, cluster, program, stack)
+            show = SteppedShow(rig, cluster, program, stack)
             show.draw(_FIRST_FRAMES - 1)
             first_seconds, before = time.monotonic() - began, meter.read()["node"]
             show.draw(self.frames)

@@ -1,37 +1,38 @@
-"""Programs whose data changes in every frame: through mapped buffers, as moving points, and as video."""
+"""Programs whose data changes in every frame: as moving points, as video, and through mapped buffers."""
 
 from collections.abc import Iterator
 
 from bench.results import Results
 from bench.suite import Case, Suite
-from bench.tables import RATES, Table, middle, tabulate, verdict
+from bench.suites.targets import Target, target_table
+from bench.tables import CEILING_RATES, STAGE_TIMES, Table, middle, tabulate
 from bench.workloads import Streams
 
-LEAST_MAPPED_SHARE = 0.15
-
+SWARM, VIDEO = "swarm 200000", "video 1080"
 SCENES = {
+    SWARM: Streams("swarm", 200_000, seconds=5),  # the oldest points end after 240 frames
+    VIDEO: Streams("video", 1080),
     **{
         f"{mode} 2000, {mebibytes} MiB": Streams(mode, 2000, mebibytes=mebibytes)
         for mode in ("mapped", "storage", "patched")
         for mebibytes in (64, 640)
     },
-    "swarm 200000": Streams("swarm", 200_000),
-    "video 1080": Streams("video", 1080),
 }
-CASES = [Case(name, scene, runs=3, metered=True) for name, scene in SCENES.items()]
+CASES = [Case(name, scene, runs=3, ceiling=True) for name, scene in SCENES.items()]
+TARGETS = [
+    Target(SWARM, "bytes", 1_000_000),
+    Target(SWARM, "fps", 60),
+    Target(VIDEO, "bytes", 1_630_000),
+    Target(VIDEO, "fps", 70),
+    *(Target(name, "share", 0.15) for name, scene in SCENES.items() if scene.mode == "mapped"),
+]
 
 
 def tables(results: Results) -> Iterator[Table]:
-    costs = {"KB a frame": middle("bytes", 1e-3), "Program's CPU, ms": middle("program_ms")}
-    yield tabulate("", results, ["Workload"], {name: [name] for name in SCENES}, RATES | costs)
-    targets = {name: [name] for name, scene in SCENES.items() if scene.mode == "mapped"}
-    yield tabulate(
-        f"The target is {LEAST_MAPPED_SHARE} of native, at either size:",
-        results,
-        ["Workload"],
-        targets,
-        {"Result": lambda row: verdict(row.median("share") >= LEAST_MAPPED_SHARE)},
-    )
+    yield target_table(TARGETS, results)
+    lines = {name: [name] for name in SCENES}
+    yield tabulate("", results, ["Workload"], lines, {**CEILING_RATES, "KB a frame": middle("bytes", 1e-3)})
+    yield tabulate("Milliseconds of CPU a frame:", results, ["Workload"], lines, STAGE_TIMES)
 
 
 SUITE = Suite("streams", CASES, tables)

@@ -14,16 +14,16 @@ from bench import soak, summary
 from bench.errors import BenchError
 from bench.report import write_summary, write_sweeps
 from bench.results import Results, Row, conditions, load, merge
-from bench.suites import SUITES, memory, scaling, stages, table1, targets
+from bench.suites import SUITES, latency, memory, scaling, table1, targets
 from bench.tables import number, spread, two_digits
 
 ROOT = Path(__file__).parents[2]
 SWEEPS = ROOT / "bench/sweeps.md"
 SUMMARY = ROOT / "docs/performance.md"
 FIGURES = [
-    *("fps", "bytes", "whole_bytes", "share", "median_ms", "p95_ms"),
-    *(f"{stage}_{unit}" for stage in stages.STAGES for unit in ("ms", "mb")),
-    *(f"{kind}_ns" for kind in stages.KINDS_OF_CALL),
+    *("fps", "bytes", "whole_bytes", "share", "ceiling_fps", "ceiling_share", "median_ms", "p95_ms"),
+    *(f"{stage}_{unit}" for stage in ("program", "xserver", "launcher", "daemon", "worker") for unit in ("ms", "mb")),
+    *(f"{kind}_ns" for kind in latency.KINDS_OF_CALL),
 ]
 
 
@@ -78,14 +78,15 @@ def test_case_names_are_unique():
         assert len({case.name for case in suite.cases}) == len(suite.cases)
 
 
-@pytest.mark.parametrize(("share", "sent", "result"), [(0.70, 90_000, "pass"), (0.699, 90_001, "FAIL")])
+@pytest.mark.parametrize(("share", "sent", "result"), [(0.85, 70_000, "pass"), (0.849, 70_001, "FAIL")])
 def test_targets_turn_at_their_limits(share, sent, result):
-    found = lines(targets.SUITE, {"OpenArena": row(share=share, whole_bytes=sent)})
-    assert [line[-1] for line in found] == [result, result]
+    found = lines(targets.SUITE, {"OpenArena": row(ceiling_share=share, whole_bytes=sent)})
+    assert [line[-1] for line in found[:2]] == [result, result]
 
 
 def test_an_error_is_neither_a_figure_nor_a_pass():
-    assert [line[2:] for line in lines(targets.SUITE, {"cubes 2500 spin": Row(error="lost")})] == [["error"] * 4]
+    found = lines(targets.SUITE, {"cubes 2500 spin": Row(error="lost")})
+    assert {cell for line in found for cell in line[2:]} == {"error"}
 
 
 def test_auto_is_judged_against_the_best_of_all_fixed_codecs():
@@ -102,11 +103,6 @@ def test_twenty_nodes_are_judged_against_one():
         "OpenArena, nodes 20": row(bytes=111, whole_bytes=211),
     }
     assert [line[-1] for line in lines(scaling.SUITE, results)[-2:]] == ["FAIL", "pass"]
-
-
-def test_the_projection_follows_the_slowest_stage():
-    assert stages.slowest_stage(row(worker_ms=5)) == ("worker", 5)
-    assert stages.slowest_stage(row(worker_ms=5, bytes=1_000_000)) == ("link", 8)
 
 
 def test_a_leak_is_not_flat():

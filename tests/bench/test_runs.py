@@ -49,13 +49,15 @@ def test_bytes_and_stages_are_those_of_the_run(measure):
         # The arithmetic keeps the program alive for several of the meter's readings.
         scene = Cubes(200, "still", "30", 3_000_000)
         cases = [
-            Case("default", scene, metered=True),
+            Case("default", scene, ceiling=True, metered=True),
             Case("plain", scene, switches={"delta": "off", "compress": "off"}),
         ]
     """)
     (default,), (plain,) = rows["default"].samples, rows["plain"].samples
     assert (default["frames"], default["wall_frames"]) == (30, 50)
     assert default["share"] == pytest.approx(default["fps"] / default["native_fps"], rel=1e-4)
+    assert default["ceiling_share"] == pytest.approx(default["fps"] / default["ceiling_fps"], rel=1e-4)
+    assert plain["launcher_ms"] > 0 and "ceiling_fps" not in plain and "launcher_mb" not in plain
     # Each cube has ten floats at the least.
     assert plain["whole_bytes"] > 200 * 40 > 5 * default["whole_bytes"] > 0
     assert all(default[f"{stage}_ms"] > 0 for stage in ("program", "launcher", "worker", "native_program"))
@@ -93,7 +95,7 @@ def test_latency_includes_the_delay_line(measure):
 
 
 def test_a_brief_run_prints_its_table_and_saves_nothing(tmp_path):
-    result = bench("stages", "--only", "^calls$", "--brief", "--results", tmp_path)
+    result = bench("latency", "--only", "^calls$", "--brief", "--results", tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "| glColor3f" in result.stdout
     assert list(tmp_path.iterdir()) == []
@@ -107,7 +109,7 @@ def test_stalls_are_measured_beside_a_helper_and_during_a_return(tmp_path):
 
 
 def test_a_run_is_saved_with_its_conditions(tmp_path):
-    assert bench("cubes", "--only", "cubes 25 still", "--runs", "1", "--cold", "--results", tmp_path).returncode == 0
+    assert bench("cubes", "--only", "cubes 25 still", "--runs", "1", "--results", tmp_path).returncode == 0
     ((name, row),) = load(tmp_path / "cubes.json").items()
     assert (name, len(row.samples)) == ("cubes 25 still", 1)
     assert "cores" in row.conditions["machine"]
