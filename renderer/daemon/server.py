@@ -29,7 +29,6 @@ from glwall.wall.layout.geometry import NodeLayout
 _FAREWELL_SECONDS = 1.0  # how long a new show waits for the end of the last one to become known
 _STUCK_SECONDS = 1.0  # how long a worker may take to notice that its show has ended
 _RECONNECT_SECONDS = 0.3  # a head node that lacks this node calls more often than this
-_CATCH_UP_SECONDS = 1.0  # a worker that joins a show has the CPUs to itself for so long
 _SECONDS_TO_STOP = 8.0  # for a head node that has been told to end its show
 _MOST_ENDED = 64
 _HOUSEKEEPING_SECONDS = 0.25
@@ -99,7 +98,6 @@ class _Daemon:
         self._workers = [first]  # all that are alive, oldest first
         self._dying: list[Worker] = []  # killed; one that is stuck in the kernel may take its time
         self._warm: Worker | None = first  # waits for the next show
-        self._warm_at = inf
         self._blank: Worker | None = None  # the latest to be given the idle screen
         self._shows = ShowStack()
         self._ended: dict[str, str] = {}  # why, by the id of each show that may not come back
@@ -163,8 +161,6 @@ class _Daemon:
         self._heed_display()
         if now >= self._blank_at and not self._display_fault:
             self._blank_screens()
-        if now >= self._warm_at:
-            self._warm_up()
         if now >= self._inquiries.due_at and self._is_ready:
             self._answer_inquiries()
 
@@ -191,18 +187,18 @@ class _Daemon:
         self._heed_display()
         return self._display_fault
 
-    def _start_worker(self) -> Worker:
-        self._workers.append(worker := Worker(self._headless))
+    def _start_worker(self, predecessor: Worker | None = None) -> Worker:
+        self._workers.append(worker := Worker(self._headless, predecessor))
         return worker
 
-    def _warm_up(self) -> None:
-        self._warm, self._warm_at = self._warm or self._start_worker(), inf
-
     def _take_warm(self) -> Worker:
-        warm, self._warm = self._warm, None
+        """It must be given a job, at which it forks the next one."""
+        warm = self._warm
         if warm is not None and is_stopped(warm.pid):
             self._retire(warm)
-        return warm if warm in self._workers else self._start_worker()
+        taken = warm if warm in self._workers else self._start_worker()
+        self._warm = self._start_worker(predecessor=taken)
+        return taken
 
     def _retire(self, worker: Worker) -> None:
         worker.kill()
@@ -369,11 +365,8 @@ class _Daemon:
             for backdrop in self._backdrops():
                 if backdrop in older:
                     self._retire(backdrop)
-        self._warm_at = monotonic()
         if show is not None:
             show.is_up, show.windows = True, windows
-            if show.hello.purpose is Purpose.JOIN:
-                self._warm_at += _CATCH_UP_SECONDS
         above = [each for each in self._shows if not each.card.is_exclusive and each.windows]
         if above and above != [show]:
             raise_in_order([window for each in above for window in each.windows])
@@ -398,12 +391,10 @@ class _Daemon:
                 backdrop.ask_for_black()
 
     def _bury(self, worker: Worker) -> None:
-        if self._warm_at < inf:  # the spare was put off for this worker's sake
-            self._warm_up()
         cause = worker.cause_of_death()
         self._workers.remove(worker)
         worker.close()
-        if not self._is_ready and worker in (self._warm, self._blank):
+        if not self._is_ready and (worker is self._blank or (worker is self._warm and worker.pid)):
             raise DaemonError(f"node {self._node.name} cannot start: {cause}")
         if show := self._shows.of(worker):
             self._fail_show(show, cause)

@@ -1,5 +1,6 @@
 """Starts worker processes and talks to them. renderer/worker/__main__.py is the other end."""
 
+import ctypes
 import json
 import logging
 import os
@@ -32,6 +33,7 @@ _MALLOC_TUNING = ":".join(
 )
 
 _LONGEST_REASON = 1000
+_PR_SET_CHILD_SUBREAPER = 36
 
 _log = logging.getLogger(__name__)
 # With its thread, Mesa's null driver overruns a pool, and mostly crashes, at a glBufferSubData to a buffer in use.
@@ -45,6 +47,7 @@ class WorkerTask(StrEnum):
 
 
 class WorkerEvent(StrEnum):
+    BORN = "born"  # a successor's process id; `Worker` keeps this to itself
     UP = "up"  # its windows cover the screens; with facts about the node, as JSON
     MONITORS = "monitors"  # those of the facts that are about monitors, anew
     SHOWN = "shown"  # its first frame is on the screens
@@ -60,28 +63,57 @@ class WorkerOrder(StrEnum):
     BLACK = "black"  # in place of the picture that it keeps up
 
 
+def _start(control: socket.socket, headless: bool) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", "glwall.renderer.worker", str(control.fileno())]
+    # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
+    return subprocess.Popen(
+        command + ["--headless"] * headless + ["--verbose"] * is_logging(),
+        env={"GLIBC_TUNABLES": _MALLOC_TUNING, "PYGLFW_LIBRARY": _X11_GLFW, **_DRIVER_MENDS, **os.environ},
+        stdin=subprocess.DEVNULL,
+        stdout=2,
+        pass_fds=[control.fileno()],
+        start_new_session=True,
+    )
+
+
+class _Adopted:
+    """A child that another worker forked, with as much of Popen's interface as is needed."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self._status: int | None = None
+
+    def kill(self) -> None:
+        if self._status is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+    def wait(self) -> int:
+        if self._status is None:
+            self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self._status
+
+
 class Worker:
     """A process that loads everything and then waits for one job. It dies with the thread that started it."""
 
-    def __init__(self, headless: bool) -> None:
+    def __init__(self, headless: bool, predecessor: "Worker | None" = None) -> None:
+        """The process is a new one, or the copy that `predecessor` will make of itself when it gets its job."""
         self.is_headless = headless
         self._control, theirs = socket.socketpair()
         self._unread = b""
-        command = [sys.executable, "-P", "-m", "glwall.renderer.worker", str(theirs.fileno())]
-        with theirs:
-            # In a session of its own, a worker does not get the terminal's Ctrl-C: its parent decides when it ends.
-            self._process = subprocess.Popen(
-                command + ["--headless"] * headless + ["--verbose"] * is_logging(),
-                env={"GLIBC_TUNABLES": _MALLOC_TUNING, "PYGLFW_LIBRARY": _X11_GLFW, **_DRIVER_MENDS, **os.environ},
-                stdin=subprocess.DEVNULL,
-                stdout=2,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
+        self._process: subprocess.Popen[bytes] | _Adopted | None = None
+        self._successor: socket.socket | None = None  # its end of the control socket
+        if predecessor:
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+            predecessor._successor = theirs
+        else:
+            with theirs:
+                self._process = _start(theirs, headless)
 
     @property
     def pid(self) -> int:
-        return self._process.pid
+        """0 for a successor that has not been heard from."""
+        return self._process.pid if self._process else 0
 
     def fileno(self) -> int:
         return self._control.fileno()
@@ -89,12 +121,15 @@ class Worker:
     def assign(self, task: WorkerTask, connection: socket.socket | None, **job: Any) -> None:
         """The job goes in a file, so that however long it is, this does not wait for the worker."""
         _log.info("worker %d gets the task %s", self.pid, task)
+        sockets = {name: each for name, each in (("connection", connection), ("successor", self._successor)) if each}
         with os.fdopen(memory_file("glwall-job"), "wb") as file:
-            file.write(json.dumps({"task": task, **job}).encode())
+            file.write(json.dumps({"task": task, "sockets": [*sockets], **job}).encode())
             file.flush()
-            fds = [file.fileno(), *([connection.fileno()] if connection else [])]
+            fds = [each.fileno() for each in (file, *sockets.values())]
             with suppress(OSError):  # a worker that has died is noticed by `take_events`
                 socket.send_fds(self._control, [b" "], fds, socket.MSG_NOSIGNAL)
+        if self._successor:
+            self._successor.close()
 
     def ask_figures(self) -> None:
         self._order(WorkerOrder.FIGURES)
@@ -116,9 +151,14 @@ class Worker:
         except ConnectionResetError:
             return None
         *lines, self._unread = (self._unread + data).split(b"\n")
-        return [(WorkerEvent(event), text) for event, text in map(json.loads, lines)] if data else None
+        events = [(WorkerEvent(event), text) for event, text in map(json.loads, lines)]
+        if events and events[0][0] is WorkerEvent.BORN and self._process is None:
+            self._process = _Adopted(int(events.pop(0)[1]))
+        return events if data else None
 
     def cause_of_death(self) -> str:
+        if self._process is None:
+            return "its renderer did not start"
         status = self._process.wait()
         if status < 0:
             return f"its renderer was killed by signal {-status} ({signal.strsignal(-status)})"
@@ -126,10 +166,15 @@ class Worker:
 
     def kill(self) -> None:
         """A worker has nothing to save, and one that is stuck in a driver would heed nothing milder."""
+        if self._process is None and self.fileno() >= 0:
+            self._control.shutdown(socket.SHUT_RD)  # a successor has named itself by now, or fails to and ends
+            self.take_events()
         _log.debug("worker %d is ended", self.pid)
-        self._process.kill()
+        if self._process:
+            self._process.kill()
 
     def close(self) -> None:
         self.kill()
-        self._process.wait()
+        if self._process:
+            self._process.wait()
         self._control.close()

@@ -1,11 +1,10 @@
 """The process that owns a node's windows and GL state for one show. renderer/daemon/worker_process.py starts it."""
 
-import ctypes
+import importlib
 import json
 import logging
 import os
 import select
-import signal
 import socket
 import sys
 import threading
@@ -27,13 +26,13 @@ from glwall.renderer.daemon.worker_process import WorkerEvent, WorkerOrder, Work
 from glwall.renderer.errors import RendererError
 from glwall.renderer.views.node_gl import NodeGl, NodeGlError
 from glwall.renderer.worker.show import NodeShow
+from glwall.renderer.worker.spare import await_job
 from glwall.wall.layout.geometry import NodeLayout
 from glwall.wall.layout.monitors import Monitor
 
 if TYPE_CHECKING:
     from glwall.renderer.windows.windows import Windows
 
-_PR_SET_PDEATHSIG = 1
 _FIGURES_POLLS = 50
 _POLL_SECONDS = 0.01
 _EXPECTED = (RendererError, StreamError)
@@ -52,33 +51,23 @@ class _Process:
         self._end_reason = ""
         self._black_bell = os.eventfd(0)
         self._telling = threading.Lock()
-        if headless:
-            with suppress(NodeGlError):  # it fails again when there is someone to tell
-                self._node_gl = NodeGl(None)
-        else:
-            from glwall.renderer.windows import windows  # only here, as GLFW is slow to load
 
-            self._open_windows = windows.Windows
-
-    def run(self) -> None:
-        marker, fds, _, _ = socket.recv_fds(self._control, 1, 2)
-        if not marker:
-            return
-        with os.fdopen(fds[0], "rb") as file:
-            file.seek(0)
-            job = json.load(file)
+    def run(self, job: dict[str, Any], connection: socket.socket | None) -> None:
         self._known_monitors = [Monitor.from_json(monitor) for monitor in job.get("monitors", ())]
         threading.Thread(target=self._heed_parent, args=(job["task"] == WorkerTask.SHOW,), daemon=True).start()
         event = WorkerEvent.OVER
         try:
-            if job["task"] == WorkerTask.BLANK:
+            if connection is None:
                 self._open(job["name"], NodeLayout.from_json(job["layout"]), local=False, address=job["address"])
             elif job["task"] == WorkerTask.SHOW:
-                connection, hello = socket.socket(fileno=fds[1]), Hello.from_json(job["hello"])
+                hello = Hello.from_json(job["hello"])
                 accepted = AcceptedConnection(connection, bytes.fromhex(job["secret"]), hello, job["frames_read"])
                 event = self._serve(accepted, job["warnings"], address=job["address"])
             else:
-                event = self._serve(self._await_head(socket.socket(fileno=fds[1]), job), [], address=None)
+                if self._headless:  # while the head node gets ready
+                    with suppress(NodeGlError):  # it fails again when there is someone to tell
+                        self._node_gl = NodeGl(None)
+                event = self._serve(self._await_head(connection, job), [], address=None)
         except _EXPECTED as error:
             self._tell(WorkerEvent.FAILED, str(error))
             return
@@ -151,7 +140,9 @@ class _Process:
             choose_device(layout.device)
             self._node_gl = None
         if not (self._headless or layout.helps):
-            windows = self._windows = self._open_windows(name, layout, local, self._known_monitors, is_shared)
+            from glwall.renderer.windows.windows import Windows
+
+            windows = self._windows = Windows(name, layout, local, self._known_monitors, is_shared)
             if not local:
                 windows.on_change = lambda: self._tell(WorkerEvent.MONITORS, json.dumps(windows.facts()))
         node_gl = self._node_gl = self._node_gl or NodeGl(self._windows)
@@ -210,11 +201,13 @@ class _Process:
 
 
 def main(arguments: list[str]) -> None:
-    # A parent that died before this call has closed the control socket, which ends a worker that has no show yet.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if "--verbose" in arguments:
         start_logging()
-    _Process(socket.socket(fileno=int(arguments[0])), "--headless" in arguments).run()
+    headless = "--headless" in arguments
+    if not headless:  # GLFW is slow to load
+        importlib.import_module("glwall.renderer.windows.windows")
+    if assignment := await_job(socket.socket(fileno=int(arguments[0]))):
+        _Process(assignment.control, headless).run(assignment.job, assignment.connection)
 
 
 if __name__ == "__main__":

@@ -112,6 +112,29 @@ def test_shows_follow_one_another_and_leave_nothing(start_daemon):
     assert eventually(lambda: len(list(descriptors.iterdir())) <= 6)
 
 
+def test_the_spare_is_a_copy_that_loads_nothing_and_holds_nothing_of_a_show(start_daemon):
+    def spare_beside(workers):
+        return len(now := children(daemon.process.pid)) == workers + 1 and Path(f"/proc/{now[-1]}")
+
+    daemon = start_daemon()
+    for _ in range(2):
+        assert eventually(lambda: spare_beside(0))
+        with connect(daemon.endpoint):
+            spare = eventually(lambda: spare_beside(1))
+            assert eventually(lambda spare=spare: len(list((spare / "fd").iterdir())) == 4)  # with its control socket
+            assert (spare / "io").read_text().startswith("rchar: 0\n")
+
+
+def test_a_show_starts_although_the_spare_has_died(start_daemon):
+    daemon = start_daemon()
+    assert eventually(lambda: len(children(daemon.process.pid)) == 1)
+    os.kill(children(daemon.process.pid)[0], signal.SIGKILL)
+    assert eventually(lambda: not children(daemon.process.pid))
+    with connect(daemon.endpoint) as head:
+        assert head.live_nodes == ["solo"]
+        assert eventually(lambda: len(children(daemon.process.pid)) == 2)
+
+
 def test_refusals_say_why_and_do_no_harm(start_daemon):
     daemon = start_daemon()
     with pytest.raises(ConnectError, match=r"node solo at 127\.0\.0\.1:\d+: it has a different key"):
