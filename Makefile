@@ -25,7 +25,7 @@ TEST_PACKAGES := clang ethtool fonts-dejavu-core git glslang-tools iproute2 libc
 # PyOpenGL finds GLUT only by the name that libglut-dev gives it.
 PROGRAM_PACKAGES := cloudcompare gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 godot3 gource libglut-dev neverball openbox \
 	piglit python3-gi python3-opengl python3-pyglfw python3-pyqt5 python3-pyqt6 python3-sdl2 qt6-qpa-plugins
-CROSS_PACKAGES := $(if $(filter aarch64,$(shell uname -m)),,gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+CROSS_PACKAGES := $(if $(filter aarch64,$(shell uname -m)),,gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 FULL_PACKAGES := apitrace debootstrap extremetuxracer glmark2-es2-x11 mesa-vulkan-drivers mpv openarena openscenegraph \
 	pymol python3-vtk9 stellarium supertuxkart vulkan-tools x11-apps xscreensaver-gl \
 	xserver-xorg-core xserver-xorg-video-dummy $(CROSS_PACKAGES)

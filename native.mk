@@ -24,7 +24,7 @@ signals: $(OUT)/capture/libglwall_signals.so
 replay: $(OUT)/renderer/libglwall_replay.so $(OUT)/protocol/stream/stream_layout.txt
 
 $(OUT)/protocol/libglwall_delta.so: $(call objects,protocol)
-	$(call LINK)
+	$(call LINK,-lm)
 
 $(OUT)/capture/libglwall_shim.so: $(WORK)/encoder.o $(call objects,capture/shim) $(SHARED)
 	$(call LINK,-ldl -pthread)

@@ -58,8 +58,9 @@ def _retains(spec: CommandSpec) -> list[str]:
 def _array(parameter: Parameter, shape: shapes.Shape) -> str:
     name, size, nullable = parameter.name, array_bytes(parameter, shape), is_nullable(shape)
     match shape:
-        case shapes.Elements(_, kind):
-            return f"safe_program_array({name}, {size}, {kind}, {nullable})"
+        case shapes.Elements(_, kind, _, buffer):
+            array = f"safe_program_array({name}, {size}, {kind}, {nullable})"
+            return f"vertex_buffers_with_stride({array}, {buffer})" if buffer else array
         case shapes.Names():
             return f"safe_program_array({name}, {size}, KIND_PLAIN, {nullable})"
         case shapes.Image(sides, pixel_format, pixel_type):

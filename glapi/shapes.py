@@ -41,6 +41,7 @@ class Elements:
     count: str
     kind: str = "KIND_PLAIN"
     nullable: bool = False
+    buffer: str = ""  # the buffer object that they go into, if its stride may be known
 
 
 @dataclass(frozen=True)

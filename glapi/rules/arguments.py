@@ -5,6 +5,7 @@ from glapi.shapes import Elements, Image, Inline, Name, Offset, Scalar, Text
 
 _BY_PNAME = Inline(4, "parameter_count(pname)")
 _ONE_PIXEL = Elements("image_bytes(1, 1, 1, format, type)", nullable=True)
+_VERTEX_BUFFER = "vertex_buffers_bound_to(target)"
 _ONE_EACH = Elements("count", nullable=True)
 
 
@@ -19,8 +20,10 @@ RULES = [
     _parameters(r"PatchParameterfv", "values"),
     Rule(r"Clear(Buffer|NamedFramebuffer)(f|i|ui)v", {"value": Inline(4, "buffer == GL_COLOR ? 4 : 1")}),
     Rule(r"Clear(Named)?Buffer(Sub)?Data|ClearTex(Sub)?Image", {"data": _ONE_PIXEL}),
-    Rule(r"(Named)?Buffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True)}),
-    Rule(r"(Named)?BufferSubData", {"data": Elements("size", "KIND_BUFFER")}),
+    Rule(r"Buffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True, buffer=_VERTEX_BUFFER)}),
+    Rule(r"NamedBuffer(Data|Storage)", {"data": Elements("size", "KIND_BUFFER", nullable=True, buffer="buffer")}),
+    Rule(r"BufferSubData", {"data": Elements("size", "KIND_BUFFER", buffer=_VERTEX_BUFFER)}),
+    Rule(r"NamedBufferSubData", {"data": Elements("size", "KIND_BUFFER", buffer="buffer")}),
     Rule(
         r"BindBuffersRange",
         {"offsets": _ONE_EACH, "sizes": _ONE_EACH},

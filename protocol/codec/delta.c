@@ -1,7 +1,7 @@
 // The frame diff's entry points: takes a chunk apart into lanes, and puts it together again. delta.py calls them.
 #include <sys/mman.h>
 
-#include "protocol/codec/delta.h"
+#include "protocol/codec/motion/motion.h"
 
 // Lanes hold each word of a chunk at most once, and steps come to less than the words that they describe.
 enum { LANE_BYTES_EACH = MAX_CHUNK_BYTES + 64 };
@@ -11,8 +11,10 @@ _Static_assert(MAX_SECTIONS == 4 * LANE_COUNT, "a lane has up to four planes");
 
 // Bytes in an item of each lane, which is also its number of planes.
 static const uint8_t lane_widths[LANE_COUNT] = {
-    [LANE_CALL_STEPS] = 1, [LANE_ARRAY_STEPS] = 1, [LANE_CALLS] = 1, [LANE_CALL_CHANGES] = 4, [LANE_ARRAYS] = 1,
-    [LANE_WORDS] = 4,      [LANE_SHORTS] = 2,      [LANE_BYTES] = 1, [LANE_COLOURS] = 4,
+    [LANE_CALL_STEPS] = 1,    [LANE_ARRAY_STEPS] = 1,  [LANE_CALLS] = 1,          [LANE_CALL_CHANGES] = 4,
+    [LANE_ARRAYS] = 1,        [LANE_WORDS] = 4,        [LANE_SHORTS] = 2,         [LANE_BYTES] = 1,
+    [LANE_COLOURS] = 4,       [LANE_MOTION_FORMS] = 1, [LANE_MOTION_NIBBLES] = 1, [LANE_MOTION_BYTES] = 1,
+    [LANE_MOTION_SHORTS] = 2, [LANE_MOTION_WORDS] = 4, [LANE_ESCAPES] = 4,        [LANE_MOTION_FRESH] = 4,
 };
 
 // A process's frame so far.
@@ -20,14 +22,14 @@ typedef struct {
     uint32_t *calls;
     uint32_t words, cursor;
     unsigned reference;
-    uint32_t first_array;
+    uint32_t first_array, first_piece;
 } OpenFrame;
 
 // A window's last frame.
 typedef struct {
     uint32_t *calls;
     uint32_t words;
-    uint32_t first_array;
+    uint32_t first_array, first_piece; // the latter in its last frame that had large pieces
 } KeptFrame;
 
 // One end of a stream. It is large, but only the pages that a show touches take memory.
@@ -41,6 +43,7 @@ struct DeltaHistory {
     CallIndex call_index;
     ArrayIndex array_index;
     RecentArrays arrays;
+    MotionHistory motion;
     uint32_t frame_words[PROCESS_SLOTS + WINDOW_SLOTS][FRAME_WORDS + MAX_CHUNK_WORDS];
     uint32_t lane_words[LANE_COUNT][LANE_BYTES_EACH / 4];
 };
@@ -68,7 +71,10 @@ static void begin_chunk(DeltaHistory *history, Slots slots)
 {
     OpenFrame *open = &history->processes[slots.process];
     const KeptFrame *kept = &history->windows[slots.reference];
-    if (!open->words) open->first_array = history->arrays.count;
+    if (!open->words) {
+        open->first_array = history->arrays.count;
+        open->first_piece = history->motion.piece_count;
+    }
     const uint32_t cursor = open->reference == slots.reference ? open->cursor : open->words;
     open->reference = slots.reference;
     history->frames = (FrameCalls){open->calls, kept->calls, open->words, kept->words, min_u32(cursor, kept->words)};
@@ -76,6 +82,8 @@ static void begin_chunk(DeltaHistory *history, Slots slots)
     if (history->indexed_window != slots.reference) history->call_index.bits = 0;
     history->indexed_window = slots.reference;
     history->array_index.frame_length = open->first_array - kept->first_array;
+    history->motion.frame_pieces = open->first_piece - kept->first_piece;
+    history->motion.process = slots.process;
 }
 
 static void end_chunk(DeltaHistory *history, Slots slots, uint32_t call_words, uint32_t array_words, bool ends_frame)
@@ -88,7 +96,9 @@ static void end_chunk(DeltaHistory *history, Slots slots, uint32_t call_words, u
 
     KeptFrame *kept = &history->windows[slots.window];
     uint32_t *spare = kept->calls;
-    *kept = (KeptFrame){open->calls, open->words, open->first_array};
+    const uint32_t first_piece =
+        open->first_piece == history->motion.piece_count ? kept->first_piece : open->first_piece;
+    *kept = (KeptFrame){open->calls, open->words, open->first_array, first_piece};
     *open = (OpenFrame){.calls = spare};
     history->call_index.bits = 0;
 
@@ -164,7 +174,7 @@ static uint32_t split_arrays(DeltaHistory *history, const uint32_t *chunk, uint3
         memcpy(calls + call_words, chunk, (size_t)kept * 4);
         if (before < words) {
             Piece piece = piece_of(calls + call_words + before);
-            delta_encode_array(&history->arrays, &history->array_index, piece, chunk + kept, lanes);
+            delta_encode_array(&history->arrays, &history->array_index, &history->motion, piece, chunk + kept, lanes);
             taken += WORDS(piece.bytes);
         }
         call_words += kept;
@@ -182,7 +192,7 @@ static bool join_arrays(DeltaHistory *history, uint32_t *chunk, uint32_t words, 
         if (before == call_words) return false;
         Piece piece = piece_of(calls + before);
         memcpy(chunk, calls, (size_t)kept * 4);
-        if (!delta_decode_array(&history->arrays, piece, chunk + kept, lanes)) return false;
+        if (!delta_decode_array(&history->arrays, &history->motion, piece, chunk + kept, lanes)) return false;
         calls += kept;
         call_words -= kept;
         chunk += kept + WORDS(piece.bytes);

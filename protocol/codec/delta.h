@@ -26,7 +26,14 @@ enum {
     LANE_WORDS,        // residuals of 32-bit numbers
     LANE_SHORTS,
     LANE_BYTES,
-    LANE_COLOURS, // residuals of four bytes
+    LANE_COLOURS,      // residuals of four bytes
+    LANE_MOTION_FORMS, // the rest are for moving rows
+    LANE_MOTION_NIBBLES,
+    LANE_MOTION_BYTES,
+    LANE_MOTION_SHORTS,
+    LANE_MOTION_WORDS,
+    LANE_ESCAPES,
+    LANE_MOTION_FRESH,
     LANE_COUNT,
 };
 
@@ -93,7 +100,15 @@ typedef struct {
 } SlotOwners;
 
 // How the numbers of an array are predicted. With both flags, the neighbour's change since the partner is the guess.
-enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4 };
+enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4, AS_MOVING_ROWS = PREDICTOR_COUNT };
+
+typedef struct MotionHistory MotionHistory;
+
+typedef struct {
+    unsigned width;  // bytes in a number
+    unsigned stride; // bytes back to the neighbour; 0 if it is not used
+    uint32_t words;
+} NumberRow;
 
 typedef struct {
     unsigned lane;   // which also gives the width of a number
@@ -109,8 +124,9 @@ void delta_encode_repeats(FrameCalls *frames, uint32_t words, Lane *lanes);
 bool delta_decode_calls(FrameCalls *frames, uint32_t words, Lane *lanes);
 
 // delta_arrays.c
-void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, Piece piece, const uint32_t *data, Lane *lanes);
-bool delta_decode_array(RecentArrays *arrays, Piece piece, uint32_t *data, Lane *lanes);
+void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, MotionHistory *motion, Piece piece,
+                        const uint32_t *data, Lane *lanes);
+bool delta_decode_array(RecentArrays *arrays, MotionHistory *motion, Piece piece, uint32_t *data, Lane *lanes);
 
 // delta_predict.c: `from` and `to` count words of `array`.
 ArrayLayout predict_layout(Piece piece);
@@ -120,6 +136,10 @@ void predict_write_residuals(ArrayLayout layout, unsigned predictor, const uint3
                              uint32_t from, uint32_t to, Lane *lanes);
 bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *array, const uint32_t *partner,
                             uint32_t from, uint32_t to, Lane *lanes);
+
+// The same for a prediction that is given. These also take numbers of eight bytes.
+void predict_subtract(NumberRow row, void *codes, const void *values, const void *prediction);
+void predict_add(NumberRow row, void *values, const void *codes, const void *prediction);
 
 // delta_planes.c: gathers the first bytes of all items, then the second bytes, and so on. `width` is 2 or 4,
 // or also 1 for splitting.

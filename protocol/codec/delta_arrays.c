@@ -1,7 +1,7 @@
 // Describes a new array as runs copied from earlier arrays, with predicted numbers between them.
 #include <limits.h>
 
-#include "protocol/codec/delta.h"
+#include "protocol/codec/motion/motion.h"
 
 enum {
     SHORTEST_RUN = 8,
@@ -170,11 +170,10 @@ static void put_run(Lane *steps, const RecentArrays *arrays, ArrayExtent array, 
     lane_put_number(steps, in_partner ? 0 : (array.start + run.at - run.source) % RING_WORDS);
 }
 
-void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, Piece piece, const uint32_t *data, Lane *lanes)
+static void encode_words(RecentArrays *arrays, ArrayIndex *index, Piece piece, ArrayExtent array, Lane *lanes)
 {
     Lane *steps = &lanes[LANE_ARRAY_STEPS];
-    const ArrayExtent array = place(arrays, WORDS(piece.bytes));
-    const uint32_t *words = memcpy(arrays->ring + array.start, data, (size_t)array.words * 4);
+    const uint32_t *words = arrays->ring + array.start;
     const uint32_t shape = shape_of(piece), stride = piece.element && piece.element % 4 == 0 ? piece.element / 4 : 1;
     const ArrayLayout layout = predict_layout(piece);
 
@@ -194,7 +193,16 @@ void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, Piece piece, co
         if (run.words) put_run(steps, arrays, array, partner, run);
         start = run.at + run.words;
     }
+}
 
+void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, MotionHistory *motion, Piece piece,
+                        const uint32_t *data, Lane *lanes)
+{
+    const ArrayExtent array = place(arrays, WORDS(piece.bytes));
+    memcpy(arrays->ring + array.start, data, (size_t)array.words * 4);
+    if (!motion_encode(motion, arrays, piece, array, lanes)) encode_words(arrays, index, piece, array, lanes);
+
+    const uint32_t shape = shape_of(piece);
     uint32_t *newest = &index->newest[shape_slot(shape)];
     index->chain[arrays->count % RECENT_ARRAYS].shape = shape;
     index->chain[arrays->count % RECENT_ARRAYS].older = *newest;
@@ -213,14 +221,13 @@ static void copy_forward(uint32_t *to, const uint32_t *from, uint32_t words)
     }
 }
 
-bool delta_decode_array(RecentArrays *arrays, Piece piece, uint32_t *data, Lane *lanes)
+static bool decode_words(RecentArrays *arrays, Piece piece, ArrayExtent array, uint32_t predictor, Lane *lanes)
 {
     Lane *steps = &lanes[LANE_ARRAY_STEPS];
-    const ArrayExtent array = place(arrays, WORDS(piece.bytes));
     const ArrayLayout layout = predict_layout(piece);
     uint32_t *words = arrays->ring + array.start;
 
-    const uint32_t predictor = lane_get_number(steps), *partner = NULL;
+    const uint32_t *partner = NULL;
     if (predictor >= PREDICTOR_COUNT || (predictor & FROM_NEIGHBOUR && !layout.stride)) return false;
     if (predictor & FROM_PARTNER) {
         arrays->last_partner += unzigzag(lane_get_number(steps));
@@ -242,7 +249,17 @@ bool delta_decode_array(RecentArrays *arrays, Piece piece, uint32_t *data, Lane 
         copy_forward(words + at, arrays->ring + source, copied);
         at += copied;
     }
+    return true;
+}
+
+bool delta_decode_array(RecentArrays *arrays, MotionHistory *motion, Piece piece, uint32_t *data, Lane *lanes)
+{
+    const ArrayExtent array = place(arrays, WORDS(piece.bytes));
+    const uint32_t predictor = lane_get_number(&lanes[LANE_ARRAY_STEPS]);
+    if (predictor == AS_MOVING_ROWS ? !motion_decode(motion, arrays, array, lanes)
+                                    : !decode_words(arrays, piece, array, predictor, lanes))
+        return false;
     arrays->recent[arrays->count++ % RECENT_ARRAYS] = array;
-    memcpy(data, words, (size_t)array.words * 4);
+    memcpy(data, arrays->ring + array.start, (size_t)array.words * 4);
     return true;
 }

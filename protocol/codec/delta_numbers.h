@@ -40,14 +40,20 @@ static void NAMED(add_neighbours)(Number *array, size_t stride, size_t from, siz
     for (size_t i = from > stride ? from : stride; i < to; i++) array[i] += array[i - stride];
 }
 
+static void NAMED(add)(Number *array, const Number *in, const Number *partner, size_t stride, size_t from, size_t to)
+{
+    NAMED(add_partner)(array, in, partner, stride, from, to);
+    if (stride) NAMED(add_neighbours)(array, stride, from, to);
+}
+
 static inline unsigned NAMED(bits)(Number difference)
 {
     return 63 - __builtin_clzll(2ull * NAMED(fold)(difference) + 1);
 }
 
 // Adds up the bits that each predictor leaves in `samples` numbers. The step is odd, so as to meet every component.
-static void NAMED(sample)(const Number *array, const Number *partner, size_t stride, size_t count, size_t samples,
-                          unsigned costs[PREDICTOR_COUNT])
+static inline void NAMED(sample)(const Number *array, const Number *partner, size_t stride, size_t count,
+                                 size_t samples, unsigned costs[PREDICTOR_COUNT])
 {
     size_t step = ((count - stride) / samples - 1) | 1;
     unsigned from_neighbour = 0, from_partner = 0, from_both = 0;

@@ -13,9 +13,13 @@
 #define Number uint32_t
 #define NAMED(name) name##_words
 #include "protocol/codec/delta_numbers.h"
+#define Number uint64_t
+#define NAMED(name) name##_longs
+#include "protocol/codec/delta_numbers.h"
 
 enum {
     SAMPLES = 8,
+    MOST_SAMPLES = 96,
     // Residuals that keep more of their bits than this lose to the codec's own matching on the plain numbers.
     PARTNER_PERCENT = 75,
     NEIGHBOUR_PERCENT = 60,
@@ -41,7 +45,8 @@ void predict_sample_costs(ArrayLayout layout, const uint32_t *array, const uint3
                           unsigned costs[PREDICTOR_COUNT])
 {
     const unsigned width = number_bytes(layout), stride = layout.stride / width, count = words * 4 / width;
-    const unsigned samples = min_u32(SAMPLES + count / 256, count - stride), plain = samples * width * 8;
+    const unsigned samples = min_u32(min_u32(SAMPLES + count / 256, MOST_SAMPLES), count - stride);
+    const unsigned plain = samples * width * 8;
     const void *other = partner ? partner : array;
     if (width == 4) sample_words(array, other, stride, count, samples, costs);
     if (width == 2) sample_shorts((const uint16_t *)array, other, stride, count, samples, costs);
@@ -111,11 +116,9 @@ bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *ar
     if (!predictor) {
         memcpy(array + from, in, (size_t)(to - from) * 4);
     } else if (width == 4) {
-        add_partner_words(array, in, partner, stride, from, to);
-        if (stride) add_neighbours_words(array, stride, from, to);
+        add_words(array, in, partner, stride, from, to);
     } else if (width == 2) {
-        add_partner_shorts((uint16_t *)array, in, (const uint16_t *)partner, stride, from * 2, to * 2);
-        if (stride) add_neighbours_shorts((uint16_t *)array, stride, from * 2, to * 2);
+        add_shorts((uint16_t *)array, in, (const uint16_t *)partner, stride, from * 2, to * 2);
     } else {
         if (layout.lane == LANE_COLOURS) add_green(in, to - from);
         add_partner_bytes((uint8_t *)array, in, (const uint8_t *)partner, stride, from * 4, to * 4);
@@ -123,4 +126,24 @@ bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *ar
         else if (stride) add_neighbours_bytes((uint8_t *)array, stride, from * 4, to * 4);
     }
     return true;
+}
+
+void predict_subtract(NumberRow row, void *codes, const void *values, const void *prediction)
+{
+    switch (row.width) {
+    case 1: return subtract_bytes(codes, values, prediction, row.stride, 0, row.words * 4);
+    case 2: return subtract_shorts(codes, values, prediction, row.stride / 2, 0, row.words * 2);
+    case 4: return subtract_words(codes, values, prediction, row.stride / 4, 0, row.words);
+    default: return subtract_longs(codes, values, prediction, row.stride / 8, 0, row.words / 2);
+    }
+}
+
+void predict_add(NumberRow row, void *values, const void *codes, const void *prediction)
+{
+    switch (row.width) {
+    case 1: return add_bytes(values, codes, prediction, row.stride, 0, row.words * 4);
+    case 2: return add_shorts(values, codes, prediction, row.stride / 2, 0, row.words * 2);
+    case 4: return add_words(values, codes, prediction, row.stride / 4, 0, row.words);
+    default: return add_longs(values, codes, prediction, row.stride / 8, 0, row.words / 2);
+    }
 }

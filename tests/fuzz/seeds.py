@@ -1,15 +1,19 @@
 """Sound inputs for the C fuzzers to start from, made from the streams that the real shim records of scenes."""
 
+import itertools
 import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+
+import numpy as np
 
 from glwall.protocol.codec.delta import DiffEncoder
 from glwall.protocol.codec.pixels import Merge, pack
 from glwall.renderer.views.node_gl import NodeGl
 from tests.fuzz.python.inputs import part
 from tests.glapi.tracker.random_calls import RandomCalls, setup
+from tests.protocol.codec import movers
 from tests.protocol.codec.test_pixels import scene
 from tests.renderer.replay.streams import COMPATIBILITY, OP_FIRST_CALL, opcode, split
 from tests.renderer.replay.test_recorded_streams import recording
@@ -25,6 +29,7 @@ _WITH_DEPTH, _IS_PLAIN, _PIXELS_HEAD = 3, 4, 17  # as in pixels.c and pixels.py
 _VIEWS = (0b00_01_01_1, 0b10_10_11_0)  # as in records.c
 _ARRAY_HEAD = 12
 _MOST_REPEATS = 8
+_LONGEST_CHUNK = 8400  # holds the smallest array that is followed as moving rows
 
 
 def _opcode(record: bytes) -> int:
@@ -51,6 +56,15 @@ def tracker_streams() -> list[Stream]:
     return [[record for record in split(stream) if _opcode(record) != calls_list] for stream in streams]
 
 
+def moving_streams() -> list[Stream]:
+    """Each has the smallest array that is coded as moving rows, so that several frames fit in an input."""
+    streams = []
+    for mover in movers.ALL:
+        frames = itertools.islice(mover(2400, np.random.default_rng(0)), 6)
+        streams.append([movers.as_buffers([rows[: 8200 // rows.shape[1] + 1]])[0] for rows, *_ in frames])
+    return streams
+
+
 def records(stream: Stream) -> Iterator[bytes]:
     """Without most repeats of a call, which take time and reach nothing new."""
     kept, seen, has_arrays = [], Counter(), False
@@ -74,7 +88,7 @@ def assembly(stream: Stream) -> Iterator[bytes]:
 
 
 def diffs(stream: Stream) -> Iterator[bytes]:
-    chunks, encoder = [chunk[:4096] for chunk in stream], DiffEncoder(repeats_only=False)
+    chunks, encoder = [chunk[:_LONGEST_CHUNK] for chunk in stream], DiffEncoder(repeats_only=False)
     yield b"".join(part(0, encoder.encode(chunk, True)[0]) for chunk in chunks)
     yield b"".join(part(_IS_CHUNK | _ENDS_FRAME, chunk) for chunk in chunks)
     yield part(_IS_NARROWED, b"".join(chunks)[:512])

@@ -51,6 +51,7 @@ class FuzzBuild:
         if target in IN_C:
             streams = [*streams, *([stream] for stream in past_findings.streams())]
             streams += seeds.tracker_streams() if target in ("records", "tracker") else []
+            streams += seeds.moving_streams() if target == "diffs" else []
             inputs = (each for stream in streams for each in getattr(seeds, target)(stream))
         else:
             inputs = importlib.import_module(f"tests.fuzz.python.{target}").seeds()

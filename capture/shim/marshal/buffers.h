@@ -147,6 +147,8 @@ typedef struct {
     int64_t base_instance, instances;
 } Fetch;
 #define ANY_FETCH ((Fetch){0, UINT32_MAX, 0, UINT32_MAX})
+Array vertex_buffers_with_stride(Array contents, GLuint buffer);
+GLuint vertex_buffers_bound_to(GLenum target); // 0 unless that is GL_ARRAY_BUFFER
 void vertex_buffers_mark(Fetch fetch);
 int64_t vertex_buffers_watched_bytes(void); // -1 if no array is in a watched mapping; else of those read by vertex
 void vertex_buffers_point(int slot, GLint size, GLenum type, GLsizei stride, const void *offset);

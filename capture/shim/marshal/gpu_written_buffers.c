@@ -10,9 +10,10 @@ static bool used[UINT16_MAX + 1];
 // In blocks, so that the cache finds those that have not changed.
 void marshal_send_buffer_bytes(GLuint buffer, int64_t offset, const char *data, int64_t bytes)
 {
-    for (int64_t done = 0; done < bytes; done += BLOCK_BYTES)
-        record_wallBufferWrite(buffer, offset + done,
-                               stream_own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER));
+    for (int64_t done = 0; done < bytes; done += BLOCK_BYTES) {
+        Array block = stream_own_array(data + done, MIN(bytes - done, BLOCK_BYTES), KIND_BUFFER);
+        record_wallBufferWrite(buffer, offset + done, vertex_buffers_with_stride(block, buffer));
+    }
 }
 
 void marshal_send_bound_buffer(GLenum target, GLuint name)

@@ -2,6 +2,8 @@
 // more: an array counts whether or not it is enabled, and every element is taken to be as long as the longest.
 #include "capture/shim/marshal/marshal.h"
 
+#include <stdatomic.h>
+
 enum { LONGEST_ELEMENT = 4 * sizeof(GLdouble), INTERLEAVED_SLOT = SLOT_COUNT, ANY_STRIDE = -1 };
 
 typedef struct {
@@ -16,6 +18,21 @@ typedef struct VertexBuffers {
     int count;
     VertexBinding bindings[];
 } VertexBuffers;
+
+// By the low bits of a buffer's name: the stride that it was last drawn with. It is only a hint for the frame diff, so
+// share groups may overwrite each other's.
+static _Atomic uint8_t strides_drawn[UINT16_MAX + 1];
+
+Array vertex_buffers_with_stride(Array contents, GLuint buffer)
+{
+    contents.element = atomic_load_explicit(&strides_drawn[(uint16_t)buffer], memory_order_relaxed);
+    return contents;
+}
+
+GLuint vertex_buffers_bound_to(GLenum target)
+{
+    return target == GL_ARRAY_BUFFER && shim_thread.context ? CLIENT->array_buffer : 0;
+}
 
 static size_t size_for(int count) { return sizeof(VertexBuffers) + count * sizeof(VertexBinding); }
 static VertexBuffers *of_array(GLuint array)
@@ -49,6 +66,8 @@ static VertexBinding *find_binding(GLuint array, int slot, bool adds)
 
 static void bind(GLuint array, int slot, GLuint buffer, int64_t offset, GLsizei stride)
 {
+    const uint8_t hint = stride > 0 && stride <= UINT8_MAX ? stride : 0;
+    if ((uint16_t)buffer) atomic_store_explicit(&strides_drawn[(uint16_t)buffer], hint, memory_order_relaxed);
     VertexBinding *binding = find_binding(array, slot, buffer);
     if (binding) *binding = (VertexBinding){slot, buffer, binding->divisor, stride, offset};
 }

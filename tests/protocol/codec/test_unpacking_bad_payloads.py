@@ -102,11 +102,12 @@ def test_the_c_decoders_survive_damage_under_sanitizers(tmp_path):
         [
             Path(__file__).with_name("damage_diffs.c"),
             *ROOT.glob("protocol/codec/delta*.c"),
+            *ROOT.glob("protocol/codec/motion/*.c"),
             ROOT / "protocol/codec/bitpack.c",
         ],
     )
     flags = ["-O1", "-g", "-fno-strict-aliasing", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    subprocess.run(["cc", *flags, "-I", ROOT, *sources, "-o", program], check=True)
+    subprocess.run(["cc", *flags, "-I", ROOT, *sources, "-o", program, "-lm"], check=True)
     chunks = b"".join(struct.pack("<I", len(chunk)) + chunk for chunk in map(frame, range(6)))
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
     result = subprocess.run([program, "20000"], input=chunks, env=environment, capture_output=True)

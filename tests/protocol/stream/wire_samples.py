@@ -147,11 +147,25 @@ def _frame(time: int) -> bytes:
     )
 
 
+def _moving_rows(time: int) -> bytes:
+    """A field of each type, in rows that shift."""
+    start, speed = np.frombuffer(_noise(1200), "<u2").reshape(2, -1)[:, :, None] + 1.0
+    place = start + speed * time / 977 + (start + speed) * time * time / 9973
+    fields = [place.astype("<f4"), place.astype("<f8"), (place * 99).astype("<u4")]
+    fields += [np.tile((place % 65536).astype("<u2"), 2), np.tile((place / 64 % 256).astype("u1"), 4)]
+    rows = np.hstack([field.view("u1") for field in fields])
+    rows = np.vstack([np.delete(rows, np.arange(time) * 50 + 9, axis=0), rows[::-1] ^ 1])
+    return records.array(rows.tobytes(), records.KIND_BUFFER, 24)
+
+
 def _frame_diff() -> Samples:
     for delta in Delta:
         packer = Packer(delta, Codec.OFF)
         for number, time in enumerate((0, 0, 1, 2, 3, 0)):
             yield f"frame diff {delta} {number}", packer.pack(_frame(time), True)
+    packer = Packer(Delta.FULL, Codec.OFF)
+    for time in range(5):
+        yield f"frame diff of moving rows {time}", packer.pack(_moving_rows(time), True, source=1, window=1 + time // 4)
 
 
 def _compression() -> Samples:
