@@ -83,21 +83,26 @@ def _writes_buffer(stage: Stage) -> bool:
     for block in stage.declarations:
         if "buffer" in block.qualifiers and "readonly" not in block.qualifiers:
             names.update(block.names or (name for member in block.members for name in member.names))
-    writers = {
-        name
-        for name, overloads in stage.definitions.items()
-        if any(parameter.is_output for function in overloads for parameter in function.parameters)
-    }
+    writers = writers_of(stage)
     return any(
         target.root().text in names
         for function in stage.reachable
         if not function.words.isdisjoint(names)
         for node in function.tree().walk()
-        for target in _written_by(node, stage, writers)
+        for target in written_by(node, stage, writers)
     )
 
 
-def _written_by(node: Node, stage: Stage, writers: set[str]) -> Sequence[Node]:
+def writers_of(stage: Stage) -> set[str]:
+    """The functions that have output parameters."""
+    return {
+        name
+        for name, overloads in stage.definitions.items()
+        if any(parameter.is_output for function in overloads for parameter in function.parameters)
+    }
+
+
+def written_by(node: Node, stage: Stage, writers: set[str]) -> Sequence[Node]:
     if node.kind is Kind.ASSIGNMENT or (node.kind is Kind.UNARY and node.text in ("++", "--")):
         return node.children[:1]
     if node.kind is not Kind.CALL:

@@ -22,11 +22,11 @@ VAST = 64  # tiles across and down: 30,720 pixels wide
 
 _TESTS = Path(__file__).parents[2] / "tests"
 _FIRST_FRAMES = 4  # in which shaders are compiled and passes checked
-_ENDLESS = 1_000_000  # frames
+ENDLESS = 1_000_000  # frames
 
 
 def _command(program: str, folder: Path) -> list[str]:
-    size_and_frames = [str(value) for value in (*SCREEN, _ENDLESS)]
+    size_and_frames = [str(value) for value in (*SCREEN, ENDLESS)]
     if program != POST_CHAIN:
         scene = "volume" if program == VOLUME else "contour"
         return ["/usr/bin/python3", str(_TESTS / "programs/inputs/vtk_scene.py"), scene, *size_and_frames]
@@ -49,9 +49,12 @@ class Tile:
     def brief(self) -> "Tile":
         return replace(self, frames=1)
 
+    def command(self, folder: Path) -> list[str]:
+        return _command(self.program, folder)
+
     def measure(self, rig: Rig) -> Sample:
         (wall := rig.folder / "tile.toml").write_text(_wall(self.tiles))
-        program = _command(self.program, rig.folder)
+        program = self.command(rig.folder)
         with ExitStack() as stack:
             cluster = Cluster(rig, Setup(driver=Driver.LLVMPIPE, wall=wall), stack)
             wait_until_quiet(cluster.daemons)

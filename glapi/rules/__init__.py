@@ -19,6 +19,7 @@ from glapi.rules import (
     shadow,
     snapshot,
     tile,
+    tile_culling,
     tracker,
     vertex_arrays,
 )
@@ -35,6 +36,7 @@ FEATURES = {
     "Buffers": buffers.RULES,
     "The local context": shadow.RULES,
     "Tiles": tile.RULES,
+    "Tile culling": tile_culling.RULES,
     "Off-axis projection": offaxis.RULES,
     "Snapshots": snapshot.RULES,
     "The tracker": tracker.RULES,

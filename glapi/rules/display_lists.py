@@ -11,7 +11,7 @@ class Listing(Enum):
 
     NATIVE = "goes into the driver's own list"
     DRAW = "goes into the driver's own list, and the draw is prepared each time the list runs"
-    MATRIX = "is deferred if the projection may need changing, and else native"
+    MATRIX = "is deferred if the tracker follows matrices, and else native"
     CAPABILITY = "is deferred if the capability is a tracked one or a vertex array, and else native"
     DEFERRED = "is kept by replay, and decoded each time the list runs"
     UNLISTED = "runs at once"
@@ -25,7 +25,10 @@ MATRIX_ARITHMETIC = (
 # Every command with a replay_ function or a replay hook must be in exactly one of these, or feed the tracker. Else the
 # build stops: the driver's own list would run it without either.
 STATED = {
-    Listing.NATIVE: r"ArrayElement|BlendFunc|End|PixelTransfer[if]|wall(ArrayElement|EvaluatorMap|PixelMap)",
+    Listing.NATIVE: (
+        r"ArrayElement|BlendFunc|End|PixelTransfer[if]|PolygonMode|VertexAttribDivisor"
+        r"|wall(ArrayElement|EvaluatorMap|PixelMap)"
+    ),
     Listing.DRAW: r"Begin|Rect[dfis]v?|EvalMesh[12]|wall(Multi)?Draw",
     Listing.MATRIX: f"{MATRIX_ARITHMETIC}|MatrixMode",
     Listing.CAPABILITY: r"(En|Dis)ablei?",
@@ -38,7 +41,11 @@ STATED = {
         r"|UniformSubroutinesuiv|BindProgramARB|ProgramStringARB|ProgramLocalParameter\w+"
     ),
     Listing.UNLISTED: (
-        r"(Multi)?Draw(Arrays|Elements)Indirect(Count)?|(Bind|Delete)VertexArrays?|VertexArrayElementBuffer"
+        r"(Multi)?Draw(Arrays|Elements)Indirect(Count)?|(Bind|Create|Delete)VertexArrays?|VertexArrayElementBuffer"
+        r"|Vertex(Attrib[IL]?)?Pointer|InterleavedArrays|(En|Dis)able(ClientState|VertexArrayAttrib)"
+        r"|DisableVertexAttribArray|Vertex(Array)?(Attrib([IL]?Format|Binding)|BindingDivisor)"
+        r"|(Bind|VertexArray)VertexBuffer|BindBufferOffsetEXT|ClearNamedBuffer(Sub)?Data|Tex(ture)?Buffer(Range)?"
+        r"|TransformFeedbackBuffer(Base|Range)"
     ),
     Listing.IMMEDIATE: (
         r"wall((Switch|Create|Await)Context|Destroy|Restart|(Begin|End)Snapshot|Present|BindDrawable|WindowPixels"

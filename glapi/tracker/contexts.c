@@ -141,7 +141,7 @@ void tracker_free_context(TrackedContext *tracked)
     tracker_unbind_sampler(tracked, NULL);
     tracker_hold_image(tracked->group, &tracked->renderbuffer, NULL);
     tracker_hold_program(tracked->group, &tracked->program, NULL);
-    for (size_t i = 0; i < COUNT(tracked->matrices); i++) buffer_free(&tracked->matrices[i]);
+    for (size_t i = 0; i < COUNT(tracked->matrices); i++) buffer_free(&tracked->matrices[i].levels);
     free(tracked);
 }
 

@@ -155,17 +155,18 @@ void tracker_pause_feedback(TrackedContext *tracked, bool is_paused);
 typedef struct {
     float values[16]; // by columns
     bool is_refused;
+    // How far a driver's values may be from these: as a share of each, and outright in the first three by three.
+    float relative_doubt, turn_doubt;
 } MatrixValue;
 MatrixValue tracker_float_matrix(const GLfloat values[16], bool is_transposed);
 MatrixValue tracker_double_matrix(const GLdouble values[16], bool is_transposed);
-MatrixValue tracker_rotation(float degrees, float x, float y, float z);
 MatrixValue tracker_scaling(float x, float y, float z);
-MatrixValue tracker_translation(float x, float y, float z);
 MatrixValue tracker_ortho(float left, float right, float bottom, float top, float near, float far);
 MatrixValue tracker_frustum(float left, float right, float bottom, float top, float near, float far);
 void tracker_matrix_mode(TrackedContext *tracked, GLenum mode);
 void tracker_load_matrix(TrackedContext *tracked, MatrixValue matrix);
 void tracker_multiply_matrix(TrackedContext *tracked, MatrixValue matrix);
+void tracker_transform(TrackedContext *tracked, MatrixCallKind kind, float x, float y, float z, float degrees);
 void tracker_push_matrix(TrackedContext *tracked);
 void tracker_pop_matrix(TrackedContext *tracked);
 

@@ -1,75 +1,24 @@
-// The model-view and projection stacks. They cost arithmetic at each call, so only a user that needs them has them.
+// The model-view and projection stacks. Only a user that needs them has them, and most calls are worked out only if it
+// asks for the matrix before a pop or a load undoes them.
 #include "glapi/tracker/internal.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { MATRIX_BYTES = sizeof(float[16]), PROGRAM_MATRICES = 8 };
+typedef float Column __attribute__((vector_size(sizeof(float[4])), aligned(sizeof(float))));
+typedef int32_t ColumnBits __attribute__((vector_size(sizeof(Column))));
 
-static const MatrixValue identity = {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, false};
+typedef struct {
+    Column values[4], doubts[4];
+} Level;
+
+enum { PROGRAM_MATRICES = 8 };
+
+static const float ROUNDING = 4 * FLT_EPSILON; // of one product or sine, here and in the driver together
+static const float SHORTEST_AXIS = 1e-3f;      // Mesa does not turn about a much shorter one
+
+static const MatrixValue identity = {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, .is_refused = false};
 static const MatrixValue refused = {.is_refused = true};
-
-void tracker_start_matrices(TrackedContext *tracked)
-{
-    if (tracked->limits.api != API_COMPATIBILITY || !tracked->limits.matrix_depths[0]) return;
-    for (size_t i = 0; i < COUNT(tracked->matrices); i++)
-        buffer_append(&tracked->matrices[i], identity.values, MATRIX_BYTES);
-    tracked->follows_matrices = true;
-}
-
-static float *top_of(const Buffer *stack) { return (float *)(stack->data + stack->bytes - MATRIX_BYTES); }
-
-const float *tracker_matrix(const TrackedContext *tracked, GLenum mode)
-{
-    return tracked->follows_matrices ? top_of(&tracked->matrices[mode == GL_PROJECTION]) : identity.values;
-}
-
-// NULL if it is one that is not followed.
-static Buffer *current_stack(TrackedContext *tracked)
-{
-    GLenum mode = tracked->state.matrix_mode;
-    return mode == GL_MODELVIEW || mode == GL_PROJECTION ? &tracked->matrices[mode == GL_PROJECTION] : NULL;
-}
-
-void tracker_matrix_mode(TrackedContext *tracked, GLenum mode)
-{
-    if (mode == GL_MODELVIEW || mode == GL_PROJECTION || mode == GL_TEXTURE || mode == GL_COLOR ||
-        mode - GL_MATRIX0_ARB < PROGRAM_MATRICES)
-        tracked->state.matrix_mode = mode;
-}
-
-void tracker_load_matrix(TrackedContext *tracked, MatrixValue matrix)
-{
-    const Buffer *stack = current_stack(tracked);
-    if (stack) memcpy(top_of(stack), matrix.values, MATRIX_BYTES);
-}
-
-void tracker_multiply_matrix(TrackedContext *tracked, MatrixValue matrix)
-{
-    const Buffer *stack = current_stack(tracked);
-    if (!stack || matrix.is_refused) return;
-    float *top = top_of(stack);
-    float product[16] = {0};
-    for (int column = 0; column < 4; column++)
-        for (int k = 0; k < 4; k++)
-            for (int row = 0; row < 4; row++)
-                product[4 * column + row] += top[4 * k + row] * matrix.values[4 * column + k];
-    memcpy(top, product, sizeof product);
-}
-
-void tracker_push_matrix(TrackedContext *tracked)
-{
-    Buffer *stack = current_stack(tracked);
-    if (!stack || (int)(stack->bytes / MATRIX_BYTES) >= tracked->limits.matrix_depths[stack - tracked->matrices])
-        return;
-    char *top = buffer_extend(stack, MATRIX_BYTES);
-    memcpy(top, top - MATRIX_BYTES, MATRIX_BYTES);
-}
-
-void tracker_pop_matrix(TrackedContext *tracked)
-{
-    Buffer *stack = current_stack(tracked);
-    if (stack && stack->bytes > MATRIX_BYTES) stack->bytes -= MATRIX_BYTES;
-}
 
 static int source_index(int index, bool is_transposed) { return is_transposed ? index % 4 * 4 + index / 4 : index; }
 
@@ -87,15 +36,19 @@ MatrixValue tracker_double_matrix(const GLdouble values[16], bool is_transposed)
     return matrix;
 }
 
-MatrixValue tracker_rotation(float degrees, float x, float y, float z)
+static MatrixValue rotation(float degrees, float x, float y, float z)
 {
     float length = sqrtf(x * x + y * y + z * z);
-    if (!(length > 0)) return refused;
+    float radians = degrees * M_PI / 180;
+    MatrixValue matrix = identity;
+    matrix.turn_doubt =
+        length >= SHORTEST_AXIS && isfinite(length) ? 2 * ROUNDING * (1 + fabsf(radians)) : 2 * !!degrees;
+    if (!(length > 0)) return matrix;
     x /= length;
     y /= length;
     z /= length;
-    float sine = sinf(degrees * M_PI / 180);
-    float cosine = cosf(degrees * M_PI / 180);
+    float sine = sinf(radians);
+    float cosine = cosf(radians);
     float rest = 1 - cosine;
     const float columns[4][4] = {
         {x * x * rest + cosine, y * x * rest + z * sine, z * x * rest - y * sine, 0},
@@ -103,25 +56,34 @@ MatrixValue tracker_rotation(float degrees, float x, float y, float z)
         {x * z * rest + y * sine, y * z * rest - x * sine, z * z * rest + cosine, 0},
         {0, 0, 0, 1},
     };
-    MatrixValue matrix = {0};
     memcpy(matrix.values, columns, sizeof columns);
     return matrix;
 }
 
 MatrixValue tracker_scaling(float x, float y, float z)
 {
-    return (MatrixValue){{[0] = x, [5] = y, [10] = z, [15] = 1}, false};
+    return (MatrixValue){{[0] = x, [5] = y, [10] = z, [15] = 1}, .is_refused = false};
 }
 
-MatrixValue tracker_translation(float x, float y, float z)
+static MatrixValue translation(float x, float y, float z)
 {
-    return (MatrixValue){{[0] = 1, [5] = 1, [10] = 1, [12] = x, y, z, 1}, false};
+    return (MatrixValue){{[0] = 1, [5] = 1, [10] = 1, [12] = x, y, z, 1}, .is_refused = false};
+}
+
+// A driver may subtract the edges before it rounds them to floats.
+static float doubt_of_edges(float left, float right, float bottom, float top, float near, float far)
+{
+    float across = (fabsf(left) + fabsf(right)) / fabsf(right - left);
+    float up = (fabsf(bottom) + fabsf(top)) / fabsf(top - bottom);
+    float deep = (fabsf(near) + fabsf(far)) / fabsf(far - near);
+    return ROUNDING * MAX(MAX(across, up), deep);
 }
 
 MatrixValue tracker_ortho(float left, float right, float bottom, float top, float near, float far)
 {
     if (left == right || bottom == top || near == far) return refused;
     MatrixValue matrix = tracker_scaling(2 / (right - left), 2 / (top - bottom), -2 / (far - near));
+    matrix.relative_doubt = doubt_of_edges(left, right, bottom, top, near, far);
     matrix.values[12] = -(right + left) / (right - left);
     matrix.values[13] = -(top + bottom) / (top - bottom);
     matrix.values[14] = -(far + near) / (far - near);
@@ -131,7 +93,7 @@ MatrixValue tracker_ortho(float left, float right, float bottom, float top, floa
 MatrixValue tracker_frustum(float left, float right, float bottom, float top, float near, float far)
 {
     if (left == right || bottom == top || near == far || near <= 0 || far <= 0) return refused;
-    MatrixValue matrix = {0};
+    MatrixValue matrix = {.relative_doubt = doubt_of_edges(left, right, bottom, top, near, far)};
     matrix.values[0] = 2 * near / (right - left);
     matrix.values[5] = 2 * near / (top - bottom);
     matrix.values[8] = (right + left) / (right - left);
@@ -140,4 +102,131 @@ MatrixValue tracker_frustum(float left, float right, float bottom, float top, fl
     matrix.values[11] = -1;
     matrix.values[14] = -(2 * far * near) / (far - near);
     return matrix;
+}
+
+static Level *top_of(const MatrixStack *stack) { return (Level *)(stack->levels.data + stack->levels.bytes) - 1; }
+
+static Column magnitudes(Column column) { return (Column)((ColumnBits)column & INT32_MAX); }
+
+static ALWAYS_INLINE void multiply(Level *top, const MatrixValue *matrix)
+{
+    Column values[4], doubts[4], turn_doubt = {0};
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        values[k] = top->values[k];
+        doubts[k] = top->doubts[k] + (ROUNDING + matrix->relative_doubt) * magnitudes(values[k]);
+        if (k < 3) turn_doubt += matrix->turn_doubt * (magnitudes(values[k]) + doubts[k]);
+    }
+#pragma GCC unroll 4
+    for (int column = 0; column < 4; column++) {
+        Column by = *(const Column *)&matrix->values[4 * column];
+        Column size = magnitudes(by);
+        top->values[column] = values[0] * by[0] + values[1] * by[1] + values[2] * by[2] + values[3] * by[3];
+        top->doubts[column] = doubts[0] * size[0] + doubts[1] * size[1] + doubts[2] * size[2] + doubts[3] * size[3];
+        if (column < 3) top->doubts[column] += turn_doubt;
+    }
+}
+
+static void work_out(MatrixStack *stack)
+{
+    for (const MatrixCall *call = stack->waiting; call < stack->waiting + stack->waiting_count; call++) {
+        if (call->kind == MATRIX_PUSH) {
+            Level *top = buffer_extend(&stack->levels, sizeof *top);
+            top[0] = top[-1];
+            continue;
+        }
+        MatrixValue matrix = call->kind == MATRIX_ROTATE  ? rotation(call->degrees, call->x, call->y, call->z)
+                             : call->kind == MATRIX_SCALE ? tracker_scaling(call->x, call->y, call->z)
+                                                          : translation(call->x, call->y, call->z);
+        multiply(top_of(stack), &matrix);
+    }
+    stack->waiting_count = 0;
+}
+
+static Level *present_top(MatrixStack *stack)
+{
+    if (stack->waiting_count) work_out(stack);
+    return top_of(stack);
+}
+
+static void forget_since_push(MatrixStack *stack)
+{
+    while (stack->waiting_count && stack->waiting[stack->waiting_count - 1].kind != MATRIX_PUSH) stack->waiting_count--;
+}
+
+void tracker_start_matrices(TrackedContext *tracked)
+{
+    if (tracked->limits.api != API_COMPATIBILITY || !tracked->limits.matrix_depths[0]) return;
+    Level first = {0};
+    memcpy(first.values, identity.values, sizeof first.values);
+    for (size_t i = 0; i < COUNT(tracked->matrices); i++)
+        buffer_append(&tracked->matrices[i].levels, &first, sizeof first);
+    tracked->follows_matrices = true;
+}
+
+const float *tracker_matrix(TrackedContext *tracked, GLenum mode)
+{
+    if (!tracked->follows_matrices) return identity.values;
+    return (const float *)present_top(&tracked->matrices[mode == GL_PROJECTION])->values;
+}
+
+const float *tracker_matrix_doubt(TrackedContext *tracked, GLenum mode)
+{
+    return (const float *)present_top(&tracked->matrices[mode == GL_PROJECTION])->doubts;
+}
+
+// NULL if it is one that is not followed.
+static MatrixStack *current_stack(TrackedContext *tracked)
+{
+    GLenum mode = tracked->state.matrix_mode;
+    return mode == GL_MODELVIEW || mode == GL_PROJECTION ? &tracked->matrices[mode == GL_PROJECTION] : NULL;
+}
+
+void tracker_matrix_mode(TrackedContext *tracked, GLenum mode)
+{
+    if (mode == GL_MODELVIEW || mode == GL_PROJECTION || mode == GL_TEXTURE || mode == GL_COLOR ||
+        mode - GL_MATRIX0_ARB < PROGRAM_MATRICES)
+        tracked->state.matrix_mode = mode;
+}
+
+void tracker_load_matrix(TrackedContext *tracked, MatrixValue matrix)
+{
+    MatrixStack *stack = current_stack(tracked);
+    if (!stack) return;
+    forget_since_push(stack);
+    Level *top = present_top(stack);
+    memcpy(top->values, matrix.values, sizeof matrix.values);
+    memset(top->doubts, 0, sizeof top->doubts);
+}
+
+void tracker_multiply_matrix(TrackedContext *tracked, MatrixValue matrix)
+{
+    MatrixStack *stack = current_stack(tracked);
+    if (stack && !matrix.is_refused) multiply(present_top(stack), &matrix);
+}
+
+void tracker_transform(TrackedContext *tracked, MatrixCallKind kind, float x, float y, float z, float degrees)
+{
+    MatrixStack *stack = current_stack(tracked);
+    if (!stack) return;
+    if (stack->waiting_count == MOST_WAITING_MATRIX_CALLS) work_out(stack);
+    stack->waiting[stack->waiting_count++] = (MatrixCall){kind, x, y, z, degrees};
+}
+
+void tracker_push_matrix(TrackedContext *tracked)
+{
+    MatrixStack *stack = current_stack(tracked);
+    if (!stack || stack->pushed + 1 >= tracked->limits.matrix_depths[stack - tracked->matrices]) return;
+    stack->pushed++;
+    tracker_transform(tracked, MATRIX_PUSH, 0, 0, 0, 0);
+}
+
+void tracker_pop_matrix(TrackedContext *tracked)
+{
+    MatrixStack *stack = current_stack(tracked);
+    if (!stack || !stack->pushed) return;
+    stack->pushed--;
+    forget_since_push(stack);
+    if (stack->waiting_count) stack->waiting_count--;
+    else stack->levels.bytes -= sizeof(Level);
 }

@@ -169,6 +169,21 @@ typedef struct {
 // The buffer bindings that are followed. glapi/runtime/client_arrays.h has those of vertex arrays.
 enum { BOUND_UNIFORM, BOUND_STORAGE, BOUND_COPY_READ, BOUND_COPY_WRITE, BOUND_INDIRECT, BOUND_COUNT };
 
+// A call on a matrix stack that has yet to be worked out.
+typedef enum { MATRIX_PUSH, MATRIX_ROTATE, MATRIX_SCALE, MATRIX_TRANSLATE } MatrixCallKind;
+typedef struct {
+    MatrixCallKind kind;
+    float x, y, z, degrees;
+} MatrixCall;
+
+enum { MOST_WAITING_MATRIX_CALLS = 32 };
+typedef struct {
+    Buffer levels;
+    int pushed; // with the pushes that wait
+    int waiting_count;
+    MatrixCall waiting[MOST_WAITING_MATRIX_CALLS];
+} MatrixStack;
+
 typedef struct TrackedContext {
     bool in_primitive;     // glBegin has run and glEnd has not. Only a driver knows whether it refused the glBegin
     bool follows_matrices; // else the stacks and the matrix mode below are not kept up
@@ -188,7 +203,7 @@ typedef struct TrackedContext {
     Map names[NAMES_COUNT];
     TrackedFramebuffer window;
     TrackedFeedback default_feedback;
-    Buffer matrices[2];
+    MatrixStack matrices[2];
     Buffer pushed; // what glPushAttrib has saved
     int units_in_use, image_units_in_use;
     TrackedImage *textures[TRACKED_UNITS][TARGET_COUNT]; // NULL for the default one
@@ -244,6 +259,8 @@ GLuint tracker_bound_buffer(const TrackedContext *tracked, GLenum target); // 0 
 bool tracker_follows_capability(GLenum capability);
 
 // matrices.c
-const float *tracker_matrix(const TrackedContext *tracked, GLenum mode); // GL_MODELVIEW or GL_PROJECTION, by columns
+const float *tracker_matrix(TrackedContext *tracked, GLenum mode); // GL_MODELVIEW or GL_PROJECTION, by columns
+// How far each of a driver's numbers may be from those, as it rounds in its own way. Only if matrices are followed.
+const float *tracker_matrix_doubt(TrackedContext *tracked, GLenum mode);
 
 #pragma GCC visibility pop

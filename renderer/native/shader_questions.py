@@ -10,6 +10,7 @@ from glwall.glsl.dataflow import Flow, Role
 from glwall.glsl.facts import fragment_outputs
 from glwall.glsl.front_end import Library, doubt, rewritten, study
 from glwall.glsl.limits import Unreadable, check_length
+from glwall.glsl.placement import leaves_vertices, numbers_primitives, prove_placement
 from glwall.glsl.reads import Sampler
 from glwall.glsl.rewrite import Parts
 from glwall.glsl.space_walk import find_spaces
@@ -61,6 +62,8 @@ def answer(pointer: ctypes._Pointer[c_api.ShaderQuestion]) -> None:
             _tell_position(question, program, uniforms)
         elif question.kind == c_api.ASK_SPACES:
             _tell_spaces(question, program, uniforms)
+        elif question.kind == c_api.ASK_PLACEMENT:
+            _tell_placement(question, stages_of(program))
         else:
             for text, new in zip(texts, _new_texts(question, program, uniforms), strict=True):
                 text.rewritten = _lend(new)
@@ -106,6 +109,13 @@ def _tell_position(
         uniform.found = role = flow.role(name)
         count = min(uniform.size, c_api.MOST_TRACED_ELEMENTS) if role & Role.PLACES else 0
         uniform.placing[:count] = [Role.PLACES in flow.role(f"{name}[{element}]") for element in range(count)]
+
+
+def _tell_placement(question: c_api.ShaderQuestion, stages: Sequence[Stage]) -> None:
+    question.found = c_api.PLACEMENT_IS_FIXED * leaves_vertices(stages)
+    question.found |= c_api.PLACEMENT_NUMBERS_PRIMITIVES * numbers_primitives(stages)
+    product = prove_placement(stages)
+    question.outputs = _lend(" ".join(product) if product else None)
 
 
 def _tell_spaces(

@@ -10,5 +10,6 @@ View *glwall_view(const Host *host)
     upscale_attach(view);
     if (host->frustum) scene_attach(view);
     if (host->frustum) offaxis_attach(view);
+    if (host->draws_part) tile_culling_attach(view);
     return view;
 }

@@ -3,4 +3,5 @@
 
 #include "renderer/replay/decompose/decompose.h"
 #include "renderer/replay/offaxis/offaxis.h"
+#include "renderer/replay/tile_culling/tile_culling.h"
 #include "renderer/replay/upscale/upscale.h"

@@ -42,6 +42,16 @@ def _picture(address: int, size: Size, mode: str = "RGBX") -> Image.Image:
     return Image.frombytes("RGB", size, pixels, "raw", mode, 0, -1)
 
 
+def _draws_part(layout: NodeLayout, screens: Sequence[int], eye_view: EyeView) -> bool:
+    """Whether much of what the program draws may miss these screens, or this renderer's share of them."""
+    if eye_view.plane is not None or layout.team:
+        return True
+    if layout.canvas is None:
+        return False
+    shown = layout.at or Rect(0, 0, *layout.canvas)
+    return overlap(bounding_box(layout.screens[index] for index in screens), shown) != shown
+
+
 class ScreenCrop(NamedTuple):
     """Where one eye's picture of a screen lies. Boxes are x0, y0, x1, y1 from the lower left, and of one size."""
 
@@ -89,6 +99,7 @@ class View:
             ask=c_api.ShaderCallback(shader_questions.answer),
             sharpness=_SHARPNESS[layout.sharpness],
             canvas_side=max(layout.canvas or (0,)),
+            draws_part=_draws_part(layout, screens, eye_view),
             frustum=ctypes.pointer(self._frustum) if self._frustum else None,
         )
         if (handle := library.glwall_view(self._host)) is None:

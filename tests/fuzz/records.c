@@ -6,7 +6,7 @@
 enum { TILE_WIDTH = 24, TILE_HEIGHT = 20 };
 
 static struct {
-    uint32_t record_by_record : 1, scale : 2, sharpness : 2, frustum : 2;
+    uint32_t record_by_record : 1, scale : 2, sharpness : 2, frustum : 2, draws_part : 1;
 } choice;
 
 // The largest is past the stand-in's viewport, so that replay narrows.
@@ -45,7 +45,8 @@ static void verify(const int32_t window[2], const int32_t expected_box[4], const
     driver_reads(drawn, 4 * ((int64_t)drawn_box[2] * drawn_box[3]));
 }
 
-// In the front end's place: it rewrites every shader, and finds that every read can go to a detail.
+// In the front end's place: it rewrites every shader, finds that every read can go to a detail, and proves
+// every position.
 static void answer(ShaderQuestion *question)
 {
     for (int i = 0; i < question->shader_count; i++) {
@@ -56,7 +57,7 @@ static void answer(ShaderQuestion *question)
         hear(question->uniforms[i].name);
         question->uniforms[i].found = USE_MAY_READ_DETAIL;
     }
-    question->outputs = "colour";
+    question->outputs = question->kind == ASK_PLACEMENT ? "gl_ProjectionMatrix 3 position" : "colour";
     question->is_answered = true;
 }
 
@@ -83,6 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .check_failed = hear_failed_check,
         .sharpness = choice.sharpness,
         .canvas_side = canvas_side(),
+        .draws_part = choice.draws_part,
         .frustum = frustum(),
     });
     Replayer *target = glwall_replayer(view);

@@ -17,6 +17,7 @@ from tests.protocol.codec import movers
 from tests.protocol.codec.test_pixels import scene
 from tests.renderer.replay.streams import COMPATIBILITY, OP_FIRST_CALL, opcode, split
 from tests.renderer.replay.test_recorded_streams import recording
+from tests.renderer.tile_culling.random_draws import RandomDraws
 from tests.support.records import OP_DATA
 from tests.support.scenes import SceneRunner
 
@@ -26,7 +27,7 @@ Stream = list[bytes]  # chunks
 
 _IS_CHUNK, _ENDS_FRAME, _IS_NARROWED = 1, 2, 8  # as in diffs.c
 _WITH_DEPTH, _IS_PLAIN, _PIXELS_HEAD = 3, 4, 17  # as in pixels.c and pixels.py
-_VIEWS = (0b00_01_01_1, 0b10_10_11_0)  # as in records.c
+_VIEWS = (0b1_00_01_01_1, 0b1_10_10_11_0)  # as in records.c
 _ARRAY_HEAD = 12
 _MOST_REPEATS = 8
 _LONGEST_CHUNK = 8400  # holds the smallest array that is followed as moving rows
@@ -63,6 +64,15 @@ def moving_streams() -> list[Stream]:
         frames = itertools.islice(mover(2400, np.random.default_rng(0)), 6)
         streams.append([movers.as_buffers([rows[: 8200 // rows.shape[1] + 1]])[0] for rows, *_ in frames])
     return streams
+
+
+def culling_streams() -> list[Stream]:
+    """Draws that come again, so that replay scans their buffers and indices. Their repeats must stay."""
+    return [[b"".join(RandomDraws(seed, things=2).frames(4))] for seed in range(24)]
+
+
+def whole_records(stream: Stream) -> Iterator[bytes]:
+    return (struct.pack("<I", view) + b"".join(stream) for view in _VIEWS)
 
 
 def records(stream: Stream) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ import resource
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,8 @@ class FuzzBuild:
             streams += seeds.tracker_streams() if target in ("records", "tracker") else []
             streams += seeds.moving_streams() if target == "diffs" else []
             inputs = (each for stream in streams for each in getattr(seeds, target)(stream))
+            if target == "records":
+                inputs = chain(inputs, *map(seeds.whole_records, seeds.culling_streams()))
         else:
             inputs = importlib.import_module(f"tests.fuzz.python.{target}").seeds()
         self.corpus(target).mkdir(parents=True, exist_ok=True)

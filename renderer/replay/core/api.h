@@ -69,6 +69,7 @@ typedef struct {
     CheckFailedCallback *check_failed;
     int32_t sharpness;
     int32_t canvas_side;           // the longer one, or 0 if the canvas follows the window
+    bool draws_part;               // of what the program draws, so that tile culling may pay
     const OffAxisFrustum *frustum; // NULL if the program's own frustum serves; may change between frames
 } Host;
 

@@ -52,6 +52,7 @@ typedef struct Program {
     struct ShaderProgram *shaders;
     struct KeptUniforms *kept_uniforms; // or NULL; the decoder tests it at each glUniform
     struct OffAxisProgram *offaxis;
+    struct CullProgram *culling; // once it has drawn
 } Program;
 
 typedef struct {
@@ -70,7 +71,7 @@ typedef struct List List;
 typedef enum {
     LIST_NATIVE,     // goes into the driver's own list
     LIST_DRAW,       // the same, and draws_prepare must run before the list does
-    LIST_MATRIX,     // deferred if the projection may be replaced, else native
+    LIST_MATRIX,     // deferred if the tracker follows matrices, else native
     LIST_CAPABILITY, // deferred for those that are tracked, else native
     LIST_DEFERRED,   // is kept here and decoded each time the list runs
     LIST_UNLISTED,   // runs at once
@@ -113,6 +114,7 @@ typedef struct {
     struct HelperContext *helpers;
     struct SceneContext *scene;
     struct OffAxisContext *offaxis;
+    struct CullContext *culling;
 } Context;
 
 // One process of the program, as one view sees it.
@@ -132,6 +134,7 @@ struct Replayer {
     struct UpscaleReplayer *upscale;
     struct SceneReplayer *scene;
     struct OffAxisReplayer *offaxis;
+    struct CullReplayer *culling;
 };
 
 struct View {

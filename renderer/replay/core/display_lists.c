@@ -9,13 +9,14 @@ typedef struct {
     uint16_t arrays;
     bool draws, ends_draw, sets_state, changes_matrix;
     bool has_begin_or_end, ends_in_primitive;
-    size_t bytes; // up to the next step
+    struct StepBounds *bounds; // or NULL
+    size_t bytes;              // up to the next step
 } Step;
 
 struct List {
     Buffer steps;
     GLuint name;
-    GLuint only_native;          // if the list is that one of the driver's, and ends every primitive that it begins
+    const Step *only_step;       // if the list is one of the driver's, and ends every primitive that it begins
     bool executes, in_primitive; // while it is being compiled
     bool ends_primitive;         // that it has not begun
     bool is_held_primitive;      // it is none of the program's, but glBegin to glEnd, kept to be run in each pass
@@ -27,6 +28,11 @@ static int nesting; // of the lists that are running
 
 static size_t padded(size_t bytes) { return (bytes + 7) / 8 * 8; }
 
+static ALWAYS_INLINE void call_native(const Step *step)
+{
+    if (!step->bounds || !HOOKS_ANY(skips_step, step->bounds)) gl.CallList(step->native);
+}
+
 static void run_native(const Step *step)
 {
     DrawScope *draw = &context->draw;
@@ -37,7 +43,7 @@ static void run_native(const Step *step)
         draws_prepare_slowly();
     }
     do {
-        gl.CallList(step->native);
+        call_native(step);
         if (step->has_begin_or_end) TRACKED->in_primitive = step->ends_in_primitive;
     } while (step->ends_draw && draws_finish());
 }
@@ -69,6 +75,7 @@ static void close_native(List *list)
 {
     if (!list->open.native) return;
     gl.EndList();
+    HOOKS_CALL(step_closed, &list->open.bounds);
     buffer_append(&list->steps, &list->open, sizeof list->open);
     list->open.native = 0;
 }
@@ -174,6 +181,7 @@ void lists_compile_record(const uint32_t *record)
             list->open = (Step){.native = gl.GenLists(1), .bytes = sizeof(Step)};
             gl.NewList(list->open.native, GL_COMPILE);
         }
+        HOOKS_CALL(step_extended, record);
         list->open.draws |= listing == LIST_DRAW;
         list->open.changes_matrix |= changes_matrix;
         list->open.sets_state |= listing == LIST_NATIVE && !list->in_primitive;
@@ -193,8 +201,12 @@ void lists_compile_record(const uint32_t *record)
 static void free_list(List *list)
 {
     if (!list) return;
-    for (const char *at = list->steps.data; at < list->steps.data + list->steps.bytes; at += ((const Step *)at)->bytes)
-        if (((const Step *)at)->native) gl.DeleteLists(((const Step *)at)->native, 1);
+    for (const char *at = list->steps.data; at < list->steps.data + list->steps.bytes;
+         at += ((const Step *)at)->bytes) {
+        const Step *step = (const Step *)at;
+        if (step->native) gl.DeleteLists(step->native, 1);
+        free(step->bounds);
+    }
     buffer_free(&list->steps);
     free(list);
 }
@@ -214,8 +226,7 @@ void replay_glEndList(void)
     if (!list || (list->executes && list->in_primitive)) return;
     context->compiling = NULL;
     const Step *first = (const Step *)list->steps.data;
-    if (list->steps.bytes == sizeof *first && !list->in_primitive && !list->ends_primitive)
-        list->only_native = first->native;
+    if (list->steps.bytes == sizeof *first && !list->in_primitive && !list->ends_primitive) list->only_step = first;
     free_list((List *)map_remove(&context->group->lists, list->name));
     map_set(&context->group->lists, list->name, (uintptr_t)list);
 }
@@ -253,7 +264,7 @@ void replay_glCallList(GLuint name)
 {
     const List *list = (List *)map_get(&context->group->lists, name);
     if (!list) return;
-    if (list->only_native && !context->unprepared && !context->draw.is_open && !nesting) gl.CallList(list->only_native);
+    if (list->only_step && !context->unprepared && !context->draw.is_open && !nesting) call_native(list->only_step);
     else run_steps(list, 0);
 }
 

@@ -45,6 +45,8 @@ static const char *from_vertex_zero(int slot, const char *data, Span span, int e
     return copies[slot];
 }
 
+static SuppliedArrays supplied_arrays; // of the draw that is being replayed
+
 // Returns the slots that were supplied.
 static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t count, const char *indices,
                               Array formats)
@@ -65,12 +67,15 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
         client->arrays[format.slot].element = client_element_bytes(format);
         Span own = client_array_span(&client->arrays[format.slot], draw, span);
         int element = client->arrays[format.slot].element;
-        point_at(format,
-                 from_vertex_zero(format.slot, core_take_exactly(bytes_of(own.count, element), false), own, element));
+        Array *array = &supplied_arrays.arrays[format.slot];
+        array->bytes = bytes_of(own.count, element);
+        array->data = core_take_exactly(array->bytes, false);
+        point_at(format, from_vertex_zero(format.slot, array->data, own, element));
         supplied |= SLOT_BIT(format.slot);
     }
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, client->array_buffer);
     client->buffered &= ~supplied;
+    supplied_arrays.first_vertex = span.first;
     return supplied;
 }
 
@@ -127,12 +132,42 @@ static void issue(const Draw *draw, const DrawRange *range, Array indices)
     else gl.DrawElements(mode, count, type, at);
 }
 
+static void issue_narrowed(const Draw *draw, const DrawRange *range, Array indices)
+{
+    ArrayDraw narrowed = {draw, indices, &supplied_arrays, .ranges = range, .count = 1};
+    HOOKS_CALL(narrow_draw, &narrowed);
+    for (size_t i = 0; i < narrowed.count; i++) issue(draw, &narrowed.ranges[i], indices);
+}
+
 void replay_wallDraw(const Draw *draw, const DrawRange *range, Array indices, Array formats)
 {
     check_and_prepare(draw, range, 1, indices, formats);
     do {
-        if (!context->draw.skips) issue(draw, range, indices);
+        if (context->draw.skips) continue;
+        if (HOOKS_EXIST(narrow_draw)) issue_narrowed(draw, range, indices);
+        else issue(draw, range, indices);
     } while (draws_finish());
+}
+
+// `room` has a pointer and two integers for each range.
+static void issue_multiple(const ArrayDraw *multiple, void *room)
+{
+    const Draw *draw = multiple->draw;
+    size_t count = multiple->count;
+    const void **starts = room;
+    GLint *counts = (GLint *)(starts + count);
+    GLint *bases = counts + count;
+    bool based = false;
+    for (size_t i = 0; i < count; i++) {
+        const DrawRange *range = &multiple->ranges[i];
+        starts[i] = indices_of(range, multiple->indices);
+        counts[i] = range->count;
+        bases[i] = draw->index_type ? range->base_vertex : range->start;
+        based |= range->base_vertex != 0;
+    }
+    if (!draw->index_type) gl.MultiDrawArrays(draw->mode, bases, counts, count);
+    else if (based) gl.MultiDrawElementsBaseVertex(draw->mode, counts, draw->index_type, starts, count, bases);
+    else gl.MultiDrawElements(draw->mode, counts, draw->index_type, starts, count);
 }
 
 void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array formats)
@@ -140,23 +175,13 @@ void replay_wallMultiDraw(const Draw *draw, Array given, Array indices, Array fo
     size_t count = given.bytes / sizeof(DrawRange);
     if (count > INT32_MAX || draw->instances != 1 || draw->base_instance) core_reject("the draw is malformed");
     DrawRange *ranges = buffer_reuse(&replayer->ranges, count * (sizeof *ranges + sizeof(void *) + 2 * sizeof(GLint)));
-    const void **starts = (const void **)(ranges + count);
-    GLint *counts = (GLint *)(starts + count);
-    GLint *bases = counts + count;
-    bool based = false;
     memcpy(ranges, given.data, count * sizeof *ranges);
     check_and_prepare(draw, ranges, count, indices, formats);
-    for (size_t i = 0; i < count; i++) {
-        starts[i] = indices_of(&ranges[i], indices);
-        counts[i] = ranges[i].count;
-        bases[i] = draw->index_type ? ranges[i].base_vertex : ranges[i].start;
-        based |= ranges[i].base_vertex != 0;
-    }
     do {
         if (context->draw.skips) continue;
-        if (!draw->index_type) gl.MultiDrawArrays(draw->mode, bases, counts, count);
-        else if (based) gl.MultiDrawElementsBaseVertex(draw->mode, counts, draw->index_type, starts, count, bases);
-        else gl.MultiDrawElements(draw->mode, counts, draw->index_type, starts, count);
+        ArrayDraw narrowed = {draw, indices, &supplied_arrays, .is_multiple = true, ranges, count};
+        HOOKS_CALL(narrow_draw, &narrowed);
+        if (narrowed.count) issue_multiple(&narrowed, ranges + count);
     } while (draws_finish());
 }
 

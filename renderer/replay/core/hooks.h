@@ -10,6 +10,7 @@ typedef enum {
     FEATURE_SCENE,
     FEATURE_OFFAXIS,
     FEATURE_RANK_LAYER,
+    FEATURE_TILE_CULLING,
     FEATURE_COUNT
 } Feature;
 
@@ -33,6 +34,26 @@ typedef struct {
     bool needs_after_draw; // without this, after_draw is not called
     bool watches_next;     // the next draw is prepared even if no state has changed
 } DrawScope;
+
+// The client arrays that came with a draw, by slot.
+typedef struct {
+    Array arrays[SLOT_COUNT];
+    int64_t first_vertex;
+} SuppliedArrays;
+
+// An array draw on its way to the driver, in one pass or into a display list.
+typedef struct {
+    const Draw *draw;
+    Array indices; // unless they are in a buffer
+    const SuppliedArrays *supplied;
+    bool is_multiple;
+
+    // A hook may leave out ranges, or put parts in the place of a single one.
+    const DrawRange *ranges;
+    size_t count;
+} ArrayDraw;
+
+struct StepBounds; // of one of the driver's lists, in one allocation
 
 // glClear, or one of the glClearBuffer commands.
 typedef struct {
@@ -94,6 +115,7 @@ typedef struct {
     void (*surface_freed)(Surface *surface); // in reverse
     void (*program_created)(Program *program);
     void (*program_freed)(Program *program);
+    void (*name_freed)(Space space, GLuint name, GLuint ours);
 
     // The tracker's images: see TrackerHooks. The last also runs in the root context, when a share group goes.
     void (*image_defined)(TrackedImage *image);
@@ -113,6 +135,12 @@ typedef struct {
     void (*accumulate)(GLenum operation);
     bool (*replaces_blend_func)(GLenum source, GLenum destination);
     void (*compile)(ListEntry *entry); // only outside glBegin and glEnd
+
+    // Tile culling. These run whether or not the draw needed preparing, and after any before_draw.
+    void (*narrow_draw)(ArrayDraw *draw);
+    void (*step_extended)(const uint32_t *record);       // it is about to go into the driver's list that is open
+    void (*step_closed)(struct StepBounds **bounds);     // may set them
+    bool (*skips_step)(const struct StepBounds *bounds); // and has then set the state that the step would leave
 
     // Passes. One feature at most has these.
     bool (*plan_passes)(Operation *operation); // returns false if it runs once, just as it is
@@ -150,6 +178,7 @@ typedef struct {
 typedef struct {
     bool every_draw;     // the draw hooks run for every draw, not only after a change of state
     bool clip_transform; // shaders and the projection matrix must be able to take a ClipTransform
+    bool matrices;       // the tracker must follow the model-view and projection stacks
     bool scissor;        // GL's scissor test may be on where the program's is not
     bool zoom;           // a part of the window, or a render target, may be enlarged to fill the canvas
     bool alpha;          // every window has an alpha channel

@@ -11,6 +11,7 @@ static GLuint remove_name(Space space, GLuint name)
 {
     GLuint ours = map_remove(names_in(space), name);
     if (space == NAMES_FRAMEBUFFER) map_remove(&context->framebuffer_origins, ours);
+    if (ours) HOOKS_CALL(name_freed, space, name, ours);
     return ours;
 }
 
@@ -84,8 +85,12 @@ const GLuint *names_delete(Space space, GLsizei count, const GLuint *names)
 void names_free(Space space, Map *names)
 {
     MAP_EACH(entry, names) {
-        if (space == NAMES_PROGRAM) programs_free((Program *)entry->value);
-        else delete_name(space, entry->value);
+        if (space == NAMES_PROGRAM) {
+            programs_free((Program *)entry->value);
+            continue;
+        }
+        HOOKS_CALL(name_freed, space, entry->key, entry->value);
+        delete_name(space, entry->value);
     }
     map_free(names);
 }

@@ -9,6 +9,7 @@ typedef enum {
     ASK_FACTS,       // FACT_ bits, and USE_ bits for each of the uniforms, which are samplers
     ASK_POSITION,    // POSITION_ bits, and ROLE_ bits for each uniform
     ASK_SPACES,      // SPACES_ bits, and for each uniform PART_ bits and its spaces
+    ASK_PLACEMENT,   // PLACEMENT_ bits, and in `outputs` what glsl/placement.py has proved, if anything
 } QuestionKind;
 
 enum { REWRITE_FRAG_COORD = 1, REWRITE_SCALE = 2, REWRITE_VIEWPORT = 4, REWRITE_CLIP_TRANSFORM = 8 };
@@ -22,6 +23,7 @@ enum {
 };
 enum { USE_MAY_READ_DETAIL = 1, USE_FETCHES = 2 };
 enum { POSITION_USES_STACK = 1, POSITION_PINS_DEPTH = 2 };
+enum { PLACEMENT_IS_FIXED = 1, PLACEMENT_NUMBERS_PRIMITIVES = 2 };
 enum { ROLE_PLACES = 1, ROLE_LEFT_FACTOR = 2, ROLE_RIGHT_FACTOR = 4 };
 enum { MOST_TRACED_ELEMENTS = 256, MOST_FRAGMENT_OUTPUTS = 8 };
 

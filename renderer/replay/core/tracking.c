@@ -19,7 +19,7 @@ void tracking_start_context(void)
         .side = MAX(driver_integer(GL_MAX_TEXTURE_SIZE), driver_integer(GL_MAX_RENDERBUFFER_SIZE)),
         .samples = winsys_limits.samples,
     };
-    if (is_compatible && view_may_replace_projection()) {
+    if (is_compatible && (view_may_replace_projection() || replayer->view->needs.matrices)) {
         limits.matrix_depths[0] = driver_integer(GL_MAX_MODELVIEW_STACK_DEPTH);
         limits.matrix_depths[1] = driver_integer(GL_MAX_PROJECTION_STACK_DEPTH);
     }

@@ -71,6 +71,8 @@ void substitution_add_eye_state(uint8_t uses, const Matrix *change);
 void substitution_clear(void);
 void substitution_apply(void); // before each pass of the draw
 void substitution_undo(void);
+// What the driver now has in place of a matrix that is not in an array, as it is stored; or NULL.
+const GLfloat *substitution_find(const UniformPlace *place, const Program *program);
 void substitution_forget_all(void);
 void substitution_free(OffAxisContext *own);
 

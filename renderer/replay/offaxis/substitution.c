@@ -201,6 +201,20 @@ void substitution_undo(void)
     if (own->eye_state) gl.PopAttrib();
 }
 
+const GLfloat *substitution_find(const UniformPlace *place, const Program *program)
+{
+    const GLfloat *found = NULL;
+    if (!context->offaxis->is_substituted) return NULL;
+    EACH_SUBSTITUTE(each)
+    {
+        const UniformPlace *own = &each->uniform->source.place;
+        bool is_same = place->block >= 0 ? own->offset == place->offset : own->locations[0] == place->locations[0];
+        is_same &= each->uniform->source.program == program && own->block == place->block;
+        if (own->stack == place->stack && (place->stack || is_same)) found = each->numbers;
+    }
+    return found;
+}
+
 // A program is about to go, perhaps between a glBegin and a glEnd that a damaged stream never sends.
 void substitution_forget_all(void)
 {

@@ -173,13 +173,22 @@ int shaders_trace_position(const Program *program, ShaderUniform *uniforms, int 
     return POSITION_USES_STACK;
 }
 
-ShaderQuestion shaders_find_spaces(const Program *program, ShaderUniform *uniforms, int count)
+static ShaderQuestion answered(const Program *program, ShaderQuestion question)
 {
     ShaderText texts[MOST_SOURCES];
-    ShaderQuestion question = {.kind = ASK_SPACES, .uniforms = uniforms, .uniform_count = count};
     sources_ask(program->shaders->sources, program->shaders->source_count, texts, &question);
     question.shaders = NULL;
     return question;
+}
+
+ShaderQuestion shaders_find_spaces(const Program *program, ShaderUniform *uniforms, int count)
+{
+    return answered(program, (ShaderQuestion){.kind = ASK_SPACES, .uniforms = uniforms, .uniform_count = count});
+}
+
+ShaderQuestion shaders_prove_placement(const Program *program)
+{
+    return answered(program, (ShaderQuestion){.kind = ASK_PLACEMENT});
 }
 
 bool shaders_is_compute(const Program *program) { return program->shaders->stages & 1u << STAGE_COMPUTE; }

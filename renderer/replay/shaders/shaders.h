@@ -42,6 +42,7 @@ int shaders_samplers(const ShaderSampler **samplers); // the active ones; each e
 // Of a linked program: answers for each of the uniforms, and returns POSITION_ bits.
 int shaders_trace_position(const Program *program, ShaderUniform *uniforms, int count);
 ShaderQuestion shaders_find_spaces(const Program *program, ShaderUniform *uniforms, int count); // with its answer
+ShaderQuestion shaders_prove_placement(const Program *program);                                 // the same
 bool shaders_is_compute(const Program *program);
 
 // variants.c
@@ -100,6 +101,7 @@ void uniform_values_note(Program *program, GLint location, GLsizei count, bool t
                          const void *numbers);
 // Of a linked program, by our location or index. After the first call the driver is not asked.
 void uniform_values_read_floats(Program *program, GLint location, int element, GLfloat *out); // counted from there
+const GLfloat *uniform_values_matrix(Program *program, GLint location); // a mat4's, until the next link; else NULL
 GLuint uniform_values_block_binding(Program *program, GLuint index);
 // The driver gets these numbers in place of the program's, in the variant if one is bound. NULL puts those back.
 void uniform_values_substitute(Program *program, GLint location, int element, const GLfloat *numbers);

@@ -220,6 +220,15 @@ void uniform_values_read_floats(Program *program, GLint location, int element, G
     }
 }
 
+const GLfloat *uniform_values_matrix(Program *program, GLint location)
+{
+    const char *numbers;
+    const KeptUniform *uniform = kept_at(program, GL_UNIFORM, location, &numbers);
+    if (!uniform || uniform->is_array) return NULL;
+    UniformShape shape = uniform->shape;
+    return shape.number == NUMBER_FLOAT && shape.columns == 4 && shape.rows == 4 ? (const GLfloat *)numbers : NULL;
+}
+
 // glUniform sets a pipeline's active program.
 static void set_in_pipeline(GLuint name, GLint location, UniformShape shape, const void *numbers)
 {

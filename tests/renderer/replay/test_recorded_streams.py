@@ -22,14 +22,17 @@ MUTATIONS = 40
 
 @cache
 def recording(scene_runner, node_gl, scene: str, frames: int = 2) -> list[bytes]:
+    return record(scene_runner.command(Scene(scene), SIZE, frames), scene_runner.desktop.environment(), node_gl)
+
+
+def record(command, environment, node_gl) -> list[bytes]:
     chunks = []
     with private_folder() as folder:
         settings = encode_settings(
             node_gl.capabilities(), cache=True, resize=None, verify=False, titles=False, preview=True
         )
         listener = RingListener(folder / "link", settings)
-        environment = preloading(scene_runner.desktop.environment(), folder / "link")
-        with running(scene_runner.command(Scene(scene), SIZE, frames), env=environment):
+        with running(command, env=preloading(environment, folder / "link")):
             assert select.select([listener.fd], [], [], 60)[0], "the scene made no context"
             link = listener.accept()
             while select.select([link.fd], [], [], 60)[0] and (notice := link.receive()):

@@ -1,0 +1,11 @@
+// The interface for asking how much tile culling has left out.
+#pragma once
+
+#include "renderer/replay/core/api.h"
+
+// Array draws and the steps of display lists, once for each pass. Without tile culling all stay zero.
+typedef struct {
+    uint64_t draws, skipped_draws, vertices, skipped_vertices;
+} CullCounts;
+
+EXPORT void glwall_count_culled(const Replayer *replayer, CullCounts *counts);

@@ -1,0 +1,72 @@
+"""What tile culling leaves out of hand-made streams, and that random ones keep every pixel."""
+
+import ctypes
+
+import pytest
+
+from glwall.wall.layout.geometry import NodeLayout, Rect
+from tests.renderer.replay.streams import draw, enum, floats, gl, start, wall, window, words
+from tests.renderer.tile_culling import tiles
+from tests.renderer.tile_culling.random_draws import SIDE, RandomDraws
+from tests.support.remote_node_gl import replaying
+
+CANVAS = (4 * SIDE, 4 * SIDE)
+LEFT_COLUMN = NodeLayout(CANVAS, (Rect(0, 0, SIDE, 4 * SIDE),), (None,))
+ONE_SCREEN = NodeLayout(CANVAS, (Rect(0, 0, *CANVAS),), (None,))
+
+# A row of thin triangles across the window, in eight pieces.
+PIECE = 1024
+TRIANGLES = 8 * PIECE
+ROW = floats(*(n for i in range(TRIANGLES) for y in (-1, 0, 1) for n in ((2 * i + abs(y)) / TRIANGLES - 1, y)))
+BEGIN = start(version=30) + window(SIDE, SIDE) + gl.Viewport(0, 0, SIDE, SIDE) + gl.BindBuffer("ARRAY_BUFFER", 1)
+UPLOAD = gl.BufferData("ARRAY_BUFFER", len(ROW), ROW, "STATIC_DRAW")
+BEGIN += UPLOAD + gl.VertexPointer(2, "FLOAT", 0, 0) + gl.EnableClientState("VERTEX_ARRAY")
+WHOLE, RIGHT_HALF = draw(3 * TRIANGLES), draw(3 * TRIANGLES // 2, first=3 * TRIANGLES // 2)
+LISTED = gl.NewList(1, "COMPILE") + b"".join(draw(3 * PIECE, first=3 * PIECE * i) for i in range(8)) + gl.EndList()
+
+TARGET = gl.BindRenderbuffer("RENDERBUFFER", 1) + gl.RenderbufferStorage("RENDERBUFFER", "RGBA8", SIDE, SIDE)
+TARGET += gl.GenFramebuffers(1, words(1)) + gl.BindFramebuffer("FRAMEBUFFER", 1)
+TARGET += gl.FramebufferRenderbuffer("FRAMEBUFFER", "COLOR_ATTACHMENT0", "RENDERBUFFER", 1)
+SHOW = gl.BindFramebuffer("DRAW_FRAMEBUFFER", 0)
+SHOW += gl.BlitFramebuffer(0, 0, SIDE, SIDE, 0, 0, SIDE, SIDE, "COLOR_BUFFER_BIT", "NEAREST")
+SHOW += gl.BindFramebuffer("FRAMEBUFFER", 1)
+
+
+def count_triangles(layout, setup, draws, ending):
+    """In the sixth frame, by a query of its own in the context that replay leaves current."""
+    driver, query, count = ctypes.CDLL("libOpenGL.so.0"), ctypes.c_uint(), ctypes.c_uint()
+    with replaying(layout) as node_gl:
+        frame = gl.Clear("COLOR_BUFFER_BIT") + draws + ending + wall.Present(1, 1)
+        node_gl.replay(0, memoryview(bytearray(BEGIN + setup + 5 * frame + gl.Clear("COLOR_BUFFER_BIT"))), show=False)
+        driver.glGenQueries(1, ctypes.byref(query))
+        driver.glBeginQuery(enum("PRIMITIVES_GENERATED"), query)
+        node_gl.replay(0, memoryview(bytearray(draws)), show=False)
+        driver.glEndQuery(enum("PRIMITIVES_GENERATED"))
+        driver.glGetQueryObjectuiv(query, enum("QUERY_RESULT"), ctypes.byref(count))
+    return count.value
+
+
+# The tile has two pieces, and its margin touches a third.
+CASES = {
+    "a draw on other tiles": (LEFT_COLUMN, b"", RIGHT_HALF, b"", 0),
+    "the pieces of a draw": (LEFT_COLUMN, b"", WHOLE, b"", 3 * PIECE),
+    "the steps of a list": (LEFT_COLUMN, LISTED, gl.CallList(1), b"", 3 * PIECE),
+    "a detail but not its base": (LEFT_COLUMN, TARGET, RIGHT_HALF, SHOW, TRIANGLES // 2),
+    "nothing that changes in each frame": (LEFT_COLUMN, b"", UPLOAD + RIGHT_HALF, b"", TRIANGLES // 2),
+    "nothing on one screen": (ONE_SCREEN, gl.Translatef(9, 0, 0), WHOLE, b"", TRIANGLES),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_driver_is_spared(remote_node_gl, case):
+    *arguments, triangles = CASES[case]
+    assert remote_node_gl.ask(count_triangles, *arguments) == triangles
+
+
+@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 40))])
+def test_random_draws_keep_every_pixel(remote_node_gl, seed):
+    frames = [[frame] for frame in RandomDraws(seed).frames(8)]
+    layouts = tiles.grid((SIDE, SIDE) if seed % 2 else (3 * SIDE, 3 * SIDE), 4, 4)[seed % 3 :: 3]
+    culled, plain = (remote_node_gl.ask(tiles.replay, frames, layouts, culls) for culls in (True, False))
+    assert tiles.differing(culled, plain) == []
+    assert culled.skipped_draws > culled.draws / 20
