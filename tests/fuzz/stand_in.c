@@ -142,6 +142,11 @@ static void draw_elements(GLenum mode, GLsizei count, GLenum type, const void *i
     if (!CLIENT->element_buffer) driver_reads(indices, bytes_of(count, type_bytes(type)));
 }
 
+static void draw_range_elements(GLenum mode, GLuint start, GLuint end, GLsizei count, GLenum type, const void *indices)
+{
+    draw_elements(mode, count, type, indices);
+}
+
 static void multi_draw_elements(GLenum mode, const GLsizei *counts, GLenum type, const void **starts, GLsizei draws)
 {
     for (GLsizei i = 0; i < draws; i++) draw_elements(mode, counts[i], type, starts[i]);
@@ -192,6 +197,7 @@ static void *find(const char *name)
         {"glDrawElementsInstanced", draw_elements},
         {"glDrawElementsInstancedBaseVertex", draw_elements},
         {"glDrawElementsInstancedBaseVertexBaseInstance", draw_elements},
+        {"glDrawRangeElements", draw_range_elements},
         {"glMultiDrawElements", multi_draw_elements},
         {"glMultiDrawElementsBaseVertex", multi_draw_elements},
         {0},

@@ -1,6 +1,8 @@
 // Draws from arrays. None runs unless everything that it reads is in a buffer or came with it.
 #include "renderer/replay/core/core.h"
 
+static Span indexed; // the vertices that the draw's indices name, where they have been read for its arrays' sake
+
 static void point_at(ArrayFormat format, const void *data)
 {
     GLint size = format.bgra ? GL_BGRA : format.components;
@@ -56,6 +58,7 @@ static uint64_t supply_arrays(const Draw *draw, const DrawRange *ranges, size_t 
     uint64_t supplied = 0;
     if (formats.bytes % 4 || !client_vertex_span(client, draw, ranges, count, indices, TRACKED->may_restart, &span))
         core_reject("the indices lie outside their buffer");
+    indexed = span;
     if (client->array_buffer) gl.BindBuffer(GL_ARRAY_BUFFER, 0);
     for (size_t i = formats.bytes / 4; i-- > 0;) {
         ArrayFormat format = {.word = ((const uint32_t *)formats.data)[i]};
@@ -93,6 +96,7 @@ static void check_and_prepare(const Draw *draw, const DrawRange *ranges, size_t 
             core_reject("%d indices at offset %lld are neither in the %lld bytes sent nor in a bound buffer",
                         range->count, (long long)range->start, (long long)indices.bytes);
     }
+    indexed.count = 0;
     uint64_t supplied = formats.bytes ? supply_arrays(draw, ranges, count, indices.data, formats) : 0;
     if (client_slots(CLIENT) & ~supplied) core_reject("an enabled array is neither in the stream nor in a buffer");
     context->draw.vertex_count = count == 1 ? ranges->count : INT32_MAX;
@@ -129,6 +133,8 @@ static void issue(const Draw *draw, const DrawRange *range, Array indices)
         gl.DrawElementsInstancedBaseVertex(mode, count, type, at, instances, range->base_vertex);
     else if (range->base_vertex) gl.DrawElementsBaseVertex(mode, count, type, at, range->base_vertex);
     else if (instances > 1) gl.DrawElementsInstanced(mode, count, type, at, instances);
+    else if (indexed.count && !indexed.restarts && CLIENT->api != API_ES) // spares the driver its own search
+        gl.DrawRangeElements(mode, indexed.first, indexed.first + indexed.count - 1, count, type, at);
     else gl.DrawElements(mode, count, type, at);
 }
 
