@@ -27,7 +27,7 @@ PROGRAM_PACKAGES := cloudcompare gir1.2-gtk-3.0 gir1.2-gtk-4.0 glmark2-x11 godot
 	piglit python3-gi python3-opengl python3-pyglfw python3-pyqt5 python3-pyqt6 python3-sdl2 qt6-qpa-plugins
 CROSS_PACKAGES := $(if $(filter aarch64,$(shell uname -m)),,gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 FULL_PACKAGES := apitrace debootstrap extremetuxracer glmark2-es2-x11 mesa-vulkan-drivers mpv openarena openscenegraph \
-	pymol python3-vtk9 stellarium supertuxkart vulkan-tools x11-apps xscreensaver-gl \
+	pymol python3-vtk9 stellarium supertuxkart valgrind vulkan-tools x11-apps xscreensaver-gl \
 	xserver-xorg-core xserver-xorg-video-dummy $(CROSS_PACKAGES)
 # With the libraries that ParaView and PyPI's Qt need.
 LAB_PACKAGES := blender chromium default-jdk firefox-esr libjogl2-java \

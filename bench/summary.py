@@ -5,12 +5,13 @@ from statistics import median
 
 from bench import soak
 from bench.results import Results
-from bench.suites import latency, memory, parts, sharpness, split, stalls, streams, symphony, table1, targets
+from bench.suites import latency, memory, parts, sharpness, split, stalls, streaming, streams, symphony, table1, targets
 from bench.tables import Cell, Table, tabulate, two_digits
 
 Saved = Mapping[str, Results]  # by the suite's name
 
 _PER_KILO = 1e-3
+_STAGES = ("native_program", "program", "launcher", "worker")
 
 
 def _median(name: str, scale: float = 1) -> Cell:
@@ -30,6 +31,25 @@ def _speed(saved: Saved) -> Iterator[Table]:
     programs = table(saved["targets"], (case.name for case in targets.CASES), "whole_bytes")
     moving = table(saved["streams"], (streams.SWARM, streams.VIDEO), "bytes")
     yield Table("", programs.headings, [*programs.rows, *moving.rows])
+
+
+def _stages(saved: Saved) -> Iterator[Table]:
+    columns = {stage.replace("_", " ").capitalize(): _median(f"{stage}_ms") for stage in _STAGES}
+    lines = {case: [case] for case in ("OpenArena", "cubes 2500 spin", "ParaView")}
+    yield tabulate("", saved["targets"], ["CPU, ms a frame"], lines, columns)
+
+
+def _streaming(saved: Saved) -> Iterator[Table]:
+    def cell(case: str, prefix: str) -> str:
+        if not (row := saved["streaming"].good(case)):
+            return ""
+        return f"{_median(f'{prefix}bytes', _PER_KILO)(row)}; {_median(f'{prefix}fps')(row)}"
+
+    rows = [
+        [name, cell(name, ""), *(cell(streaming.pixels_name(name), f"{codec}_") for codec in streaming.CODECS)]
+        for name in streaming.PROGRAMS
+    ]
+    yield Table("", ["KB a frame; fps", "glwall", *streaming.CODECS], [row for row in rows if any(row[1:])])
 
 
 def _five_nodes(saved: Saved) -> Iterator[Table]:
@@ -100,6 +120,8 @@ def _ranks(saved: Saved) -> Iterator[Table]:
 # By the name in the page's marker.
 BLOCKS: Mapping[str, Callable[[Saved], Iterator[Table]]] = {
     "speed": _speed,
+    "stages": _stages,
+    "streaming": _streaming,
     "five nodes": _five_nodes,
     "latency": _latency,
     "memory": _memory,
@@ -112,6 +134,7 @@ BLOCKS: Mapping[str, Callable[[Saved], Iterator[Table]]] = {
 SOURCES = (
     "targets",
     "streams",
+    "streaming",
     "symphony",
     "table1",
     "latency",

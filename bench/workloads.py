@@ -144,6 +144,7 @@ class Flight:
     """Circles over oasago2, the ClusterGL paper's outdoor map, and looks across it. Debian's demo of it is too old."""
 
     frames: int = 1000
+    window: Size = (640, 480)
 
     def command(self, folder: Path) -> list[str]:
         def places(frames: range) -> list[str]:
@@ -156,7 +157,7 @@ class Flight:
             path.write_text("\n".join(script) + "\n")
         # A team game starts with the player as a spectator. Each frame is one step of the server, at any frame rate.
         rules = {"g_gametype": "4", "fixedtime": "50", "com_maxfps": "0", "sv_floodProtect": "0", "sv_pure": "0"}
-        game = _game((640, 480), fs_steampath=str(folder), activeAction=f'"exec {name}"', timedemo="1", **rules)
+        game = _game(self.window, fs_steampath=str(folder), activeAction=f'"exec {name}"', timedemo="1", **rules)
         return [*game, "+devmap", "oasago2"]
 
     def figures(self, line: str, seconds: float) -> dict[str, float] | None:
@@ -175,7 +176,7 @@ def _viewpoint(frame: int) -> str:
 
 @dataclass(frozen=True)
 class ParaView:
-    frames: int = 100
+    frames: int = 40
     window: Size = (960, 540)
 
     def command(self, folder: Path) -> list[str]:

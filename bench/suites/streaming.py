@@ -19,7 +19,7 @@ from bench.rig import Rig
 from bench.stepping import SteppedShow
 from bench.suite import Case, Suite
 from bench.tables import Table, middle, number, tabulate
-from bench.workloads import Cubes, OpenArena, ParaView, Size, Streams, Workload
+from bench.workloads import Cubes, Flight, ParaView, Size, Streams, Workload
 from tests.support.processes import running
 from tests.support.xserver import open_xserver
 
@@ -32,7 +32,7 @@ _NODE = "10.77.0.2"
 _STREAMER = (sys.executable, str(Path(__file__).absolute().parents[1] / "pixel_streamer.py"))
 _ENDLESS = 10_000  # frames or seconds
 
-Filmable = Cubes | OpenArena | ParaView | Streams
+Filmable = Cubes | Flight | ParaView | Streams
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _stream(cluster: Cluster, codec: str, film: Path) -> Sample:
 
 
 PROGRAMS: dict[str, tuple[Workload, PixelStream]] = {
-    "OpenArena": (OpenArena(400), PixelStream(OpenArena(), lead_in=10)),
+    "OpenArena, outdoors": (Flight(), PixelStream(Flight())),
     "cubes 2500 spin": (Cubes(2500, "spin", "1s"), PixelStream(Cubes(2500, "spin", str(_ENDLESS)))),
     "ParaView": (ParaView(20), PixelStream(ParaView(_ENDLESS))),
     "swarm 200000": (Streams("swarm", 200_000, 5), PixelStream(Streams("swarm", 200_000, _ENDLESS), lead_in=120)),

@@ -165,4 +165,4 @@ def test_the_summary_gives_no_figure_for_a_case_that_failed_or_was_not_run(tmp_p
     merge(tmp_path / "targets.json", "OpenArena", Row([], "lost", conditions()), ["OpenArena"])
     write_summary(tmp_path, page)
     assert re.search(r"\| OpenArena( +\| error){4}", page.read_text())
-    assert page.read_text().count("Not measured.") == len(summary.BLOCKS) - 1
+    assert page.read_text().count("Not measured.") == len(summary.BLOCKS) - 2
