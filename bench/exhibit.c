@@ -1,5 +1,5 @@
 // exhibit MEGABYTES: shows the last of that many textures of noise until its input ends, and prints its longest frame.
-// It can be six frames ahead of the wall, so a stop of the wall reads up to six pauses short.
+// It can be up to six frames ahead of the wall, so a stop of the wall reads that many pauses short.
 #include "window.h"
 
 #include <poll.h>

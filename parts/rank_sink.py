@@ -52,6 +52,10 @@ class RankSink:
     def live_nodes(self) -> list[str]:
         return self.renderer.live_nodes + (self._wall.live_nodes if self._wall else [])
 
+    @property
+    def spare_frames(self) -> int:
+        return self.renderer.spare_frames
+
     def fileno(self) -> int:
         return self._poller.fileno()
 
@@ -69,7 +73,12 @@ class RankSink:
         return not self._awaits_grant and self._client.status is None and self.renderer.can_send()
 
     def send(
-        self, source: int, payload: bytes, present: bool, is_keyframe: bool = False, mid_frame: bool = False
+        self,
+        source: int,
+        payload: bytes | memoryview,
+        present: bool,
+        is_keyframe: bool = False,
+        mid_frame: bool = False,
     ) -> None:
         self.renderer.send(source, payload, present, is_keyframe, mid_frame)
 

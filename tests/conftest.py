@@ -35,7 +35,7 @@ def cleanup() -> Iterator[ExitStack]:
 
 @pytest.fixture
 def lan(cleanup: ExitStack) -> Callable[..., Lan]:
-    """lan(nodes, rate="0", loss=0, split=True) builds an isolated LAN."""
+    """lan(nodes, rate="0", loss=0, split=True, mtu=1500) builds an isolated LAN."""
     return lambda *arguments, **options: cleanup.enter_context(open_lan(*arguments, **options))
 
 

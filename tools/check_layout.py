@@ -34,6 +34,7 @@ INCLUDES: dict[str, Sequence[str]] = {
     f"{REPLAY}/winsys": ["glapi/runtime"],
     "analysis": ["glapi/tracker"],
     "protocol/recording": ["glapi/runtime"],
+    "protocol/wire": ["glapi/runtime"],
     "protocol/codec": ["glapi/runtime"],
     "glapi/tracker": ["glapi/runtime"],
     "glapi/runtime": ["protocol/stream"],

@@ -22,7 +22,10 @@ from tests.support.processes import running
 MOST_THREAD_SECONDS = 0.8
 
 # By their names in the kernel. Any other counts as `main`.
-_THREADS = {"launcher": ("main", "diff", "compress", "seal"), "worker": ("main", "intake", "open", "unpack", "expand")}
+_THREADS = {
+    "launcher": ("main", "diff", "compress", "seal", "send"),
+    "worker": ("main", "intake", "open", "unpack", "expand"),
+}
 _FIGURES = [f"{process}_{thread}_s" for process, threads in _THREADS.items() for thread in threads]
 
 _ThreadTimes = dict[tuple[str, int], float]  # CPU seconds, by the thread's name and id

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from math import inf
 
 from glwall.capture.launcher.joiner_sink import JoinerSink
+from glwall.capture.launcher.read_ahead import ReadAhead
 from glwall.capture.launcher.relay import Relay
 from glwall.capture.launcher.waking import Waker
 from glwall.capture.process.program import SECONDS_TO_QUIT, Program
@@ -17,8 +18,8 @@ from glwall.capture.services.base import Service, hooks
 from glwall.capture.services.sink import Sink
 
 NO_GL_CAUSES = (
-    "glwall cannot see into a program that is statically linked, setuid or 32-bit, "
-    "that draws with Vulkan, or that uses no OpenGL"
+    "glwall finds no X window of it to show, even as pixels; "
+    "it may have handed its work to a copy of itself that was already running"
 )
 
 _SECONDS_TO_FIRST_CONTEXT = 15.0
@@ -55,10 +56,12 @@ class EventLoop:
         self._report = report
         self.abandoned = 0  # processes that went on without the wall
         self._rings: dict[int, Ring] = {}
-        self._stalled = False  # a notice waits, and the wall can take no more
+        self._ahead = ReadAhead(relay.packer_for, self._handle, sink.can_send)
+        self._stalled = False  # a notice waits, and the launcher can take no more
         self._warn_at = time.monotonic() + _SECONDS_TO_FIRST_CONTEXT
         self._end_at = inf  # once the program itself has exited: when to stop waiting for the rest
         self._hang_up_at = inf  # when a stalled wall must stop holding up a program that was told to end
+        self._chunks_at_signal = 0
         self._leave_wall_at = inf
         self._signalled_at = -inf
         self.patience = SECONDS_TO_QUIT  # with the wall, once the program has been told to end
@@ -66,7 +69,7 @@ class EventLoop:
         self._services = {fd: service for service in services if (fd := service.fileno()) is not None}
         self._on_input, self._on_tick = hooks(services, Service.on_input), hooks(services, Service.on_tick)
         self._waker = Waker(joiners, relay, report, against_still)
-        for fd in (sink.fileno(), signals.fd, listener.fd, *self._services):
+        for fd in (sink.fileno(), signals.fd, listener.fd, self._ahead.fd, *self._services):
             self._all_but_rings.register(fd, select.POLLIN)
             self._all.register(fd, select.POLLIN)
 
@@ -79,6 +82,7 @@ class EventLoop:
             if must_stop:
                 self._program.ask_to_quit()
         finally:
+            self._ahead.close()
             self._joiners.stop_calling()
             self._listener.close()
             for ring in self._rings.values():
@@ -103,10 +107,10 @@ class EventLoop:
         return bool(select.select(list(self._rings), [], [], 0)[0])
 
     def _loop(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
-        sink, joiners, relay, rings = self._sink, self._joiners, self._relay, self._rings
+        sink, joiners, relay, rings, ahead = self._sink, self._joiners, self._relay, self._rings, self._ahead
         sink_fd = sink.fileno()
         now = chores_at = 0.0
-        wants_snapshot = False
+        wants_snapshot = had_rings = False
         while True:
             timeout = sink.timeout()
             poller = self._all_but_rings if self._stalled else self._all
@@ -116,14 +120,14 @@ class EventLoop:
                 if fd == sink_fd:
                     sink_is_due = True
                 elif ring := rings.get(fd):
-                    if not sink.can_send():
+                    if ahead.is_full or not sink.can_send():
                         self._stalled = True
                         continue
-                    self._serve(ring)
+                    ahead.take(ring, ring.receive())
                     if relay.frames == frame_limit:
                         return
-                    if not rings:
-                        chores_at = 0.0
+                elif fd == ahead.fd:
+                    ahead.acknowledge()
                 elif fd == self._signals.fd:
                     self._handle_signals()
                     chores_at = 0.0
@@ -139,13 +143,22 @@ class EventLoop:
                 if self._on_input:
                     self._hand_out_inputs()
                 wants_snapshot = joiners.take_snapshot_wish()
-                if self._stalled and sink.can_send():
-                    self._stalled = False
-                    self._hang_up_at = inf
+            while ahead.is_busy and ahead.advance():
+                if relay.frames == frame_limit:
+                    return
+            if self._stalled and not ahead.is_full and sink.can_send():
+                self._stalled = False
+            if rings:
+                spare_frames = sink.spare_frames
+                for ring in rings.values():
+                    ring.allow(spare_frames)
+            elif had_rings:
+                chores_at = 0.0
+            had_rings = bool(rings)
             now = time.monotonic()
             if wants_snapshot:
                 wants_snapshot = False
-                relay.ask_snapshots(rings.values())
+                ahead.in_turn(lambda: relay.ask_snapshots(rings.values()))
                 self._waker.begin(now)
                 chores_at = min(chores_at, self._waker.due_at)
             if now >= chores_at:
@@ -159,10 +172,10 @@ class EventLoop:
             for hook in self._on_input:
                 hook(node, payload)
 
-    def _serve(self, ring: Ring) -> None:
+    def _handle(self, ring: Ring, packet: bytes, payload: bytes | memoryview | None) -> None:
         try:
-            if packet := ring.receive():
-                self._relay.forward(ring, packet)
+            if packet:
+                self._relay.forward(ring, packet, payload)
                 return
         except RingError as error:
             self._report(f"process {ring.pid} goes on without the wall: {error}")
@@ -171,7 +184,7 @@ class EventLoop:
 
     def _accept(self) -> None:
         try:
-            ring = self._listener.accept()
+            ring = self._listener.accept(max(0, self._sink.spare_frames))
         except OSError as error:
             self._report(f"cannot take any more GL processes: {error.strerror}")
             self.abandoned += 1
@@ -197,23 +210,29 @@ class EventLoop:
             program.pass_on(received, (ring.pid for ring in self._rings.values()))
             if received.number in ENDING:
                 self._signalled_at = time.monotonic()
-            if received.number in ENDING and self._stalled:
-                self._hang_up_at = min(self._hang_up_at, time.monotonic() + SECONDS_TO_QUIT)
+            if received.number in ENDING and self._hang_up_at == inf and self._holds_program():
+                self._hang_up_at, self._chunks_at_signal = time.monotonic() + SECONDS_TO_QUIT, self._relay.chunks
+
+    def _holds_program(self) -> bool:
+        return self._stalled or self._ahead.is_busy or any(ring.is_waiting for ring in self._rings.values())
 
     def _do_chores(self, now: float) -> None:
         self._relay.take_node_notices()
         for hook in self._on_tick:
             hook(now)
         if now >= self._waker.due_at:
-            self._waker.run(self._stalled, now)
+            self._waker.run(self._holds_program(), now)
         if now >= self._warn_at:
             self._warn_at = inf
             if not (self._listener.accepted or self._relay.frames or self._may_draw_late()):
                 self._report(f"the program has not used OpenGL yet; {NO_GL_CAUSES}")
+        if self._relay.chunks != self._chunks_at_signal or not self._holds_program():
+            self._hang_up_at = inf
         if now >= self._hang_up_at:
             self._report("the wall is not keeping up, so the program goes on without it")
             self._stalled = False
             self._hang_up_at = inf
+            self._ahead.abandon()
             self.abandoned += len(self._rings)
             for ring in list(self._rings.values()):
                 self._drop(ring)

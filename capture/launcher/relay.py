@@ -30,7 +30,9 @@ from glwall.capture.services.sink import Sink
 from glwall.protocol.codec.packing import Packer
 from glwall.wall.layout.geometry import Size
 
-_NOTICE = notice_fields("kind", "bytes", "raw_bytes", "calls", "window", "width", "height", "visible", "x_window")
+_NOTICE = notice_fields(
+    "kind", "bytes", "raw_bytes", "calls", "window", "width", "height", "visible", "waits", "x_window"
+)
 
 
 class Relay:
@@ -81,6 +83,11 @@ class Relay:
     def aside_packer(self) -> Packer:
         return self._packer.for_asides()
 
+    @cached_property
+    def _part_packer(self) -> Packer:
+        """Not the same, as other threads use it."""
+        return self._packer.for_asides()
+
     def ask_snapshots(self, rings: Iterable[Ring]) -> None:
         for hook in self._on_joiner:
             hook()
@@ -94,15 +101,24 @@ class Relay:
                 if self._joiners.send_history(ring.number, history, shows=frame is not None):
                     self._packer.restart()
 
-    def forward(self, ring: Ring, packet: bytes) -> None:
-        """Handles one notice. This runs for every frame, so it does little and calls less."""
+    def packer_for(self, ring: Ring) -> Packer | None:
+        """That of the ring's next chunks, if they can be packed ahead of their turn."""
+        if ring.sends_aside:
+            return self._part_packer if self._joiners.wants_part(ring.number) else None
+        is_wanted = self._sink.live_nodes or self._joiners.keeps_messages
+        return self._packer if is_wanted and not ring.is_keyframe else None
+
+    def forward(self, ring: Ring, packet: bytes, payload: bytes | memoryview | None) -> None:
+        """Handles one notice, whose chunk may be packed already. It runs for every frame, so it calls little."""
         if len(packet) < NOTICE_BYTES:
             raise RingError(f"it sent a notice of only {len(packet)} bytes")
-        kind, size, raw_bytes, calls, window, width, height, visible, x_window = _NOTICE.unpack_from(packet)
+        kind, size, raw_bytes, calls, window, width, height, visible, waits, x_window = _NOTICE.unpack_from(packet)
         ends_frame = kind == NOTICE_FRAME
         if ends_frame or kind == NOTICE_CHUNK:
             sink = self._sink
             chunk = ring.chunk(size)
+            ring.frames += ends_frame
+            ring.is_waiting = waits
             now = time.monotonic()
             if ends_frame and self._titles and not self._titles.admits(ring.number, window, text_of(packet), now):
                 self._choice.window_gone(ring.number, window)  # it may have been renamed while on the wall
@@ -126,12 +142,12 @@ class Relay:
             is_sent = bool(sink.live_nodes)
             if ring.sends_aside:
                 if self._joiners.wants_part(ring.number):
-                    self._joiners.send_part(ring.number, self.aside_packer.pack(chunk, False))
+                    self._joiners.send_part(ring.number, payload or self._part_packer.pack(chunk, False))
                 ring.free()
             elif is_sent or self._joiners.keeps_messages:
                 if is_keyframe:
                     self._packer.restart()
-                payload = self._packer.pack(chunk, ends_frame, ring.number, window)
+                payload = payload or self._packer.pack(chunk, ends_frame, ring.number, window)
                 ring.free()
                 sink.send(ring.number, payload, present, is_keyframe, not ends_frame)
             else:
@@ -150,10 +166,10 @@ class Relay:
             self._route(ring, kind, calls, window, text_of(packet))
             return
         if kind == NOTICE_LAYERS:
-            payload = bytes(ring.chunk(size)[:calls])
+            piece = bytes(ring.chunk(size)[:calls])
             ring.free()
             for hook in self._on_played:
-                hook(payload)
+                hook(piece)
             return
         if kind == NOTICE_RESTART:
             ring.note_restart()

@@ -12,7 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from glwall.capture.ring.c_api import MAX_NOTICE_TEXT, MAX_SETTINGS_BYTES, REQUEST_PAGE_BYTES, RING_SLOTS, Notice
+from glwall.capture.ring.c_api import (
+    MAX_NOTICE_TEXT,
+    MAX_SETTINGS_BYTES,
+    REQUEST_PAGE_BYTES,
+    RING_SLOTS,
+    SLOT_FREED,
+    SWAP_MAY_RETURN,
+    Notice,
+    Requests,
+)
 from glwall.protocol.memory_files import forbid_shrinking, memory_file
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
 from glwall.protocol.stream.capabilities import Capabilities
@@ -23,9 +32,10 @@ if TYPE_CHECKING:
 
 NOTICE_BYTES = ctypes.sizeof(Notice)  # its text follows
 
-_UNSIGNED_BY_SIZE = {4: "I", 8: "Q"}
+_UNSIGNED_BY_SIZE = {2: "H", 4: "I", 8: "Q"}
 _PEER_CREDENTIALS = struct.Struct("iII")
 _NO_SIGNAL = int(socket.MSG_NOSIGNAL)
+_SLOT_FREED, _SWAP_MAY_RETURN = bytes([SLOT_FREED]), bytes([SWAP_MAY_RETURN])
 
 
 class RingError(Exception):
@@ -82,7 +92,7 @@ def encode_settings(
 class Ring:
     """One GL process. It is source `number` to the renderers."""
 
-    def __init__(self, connection: socket.socket, number: int, settings: bytes) -> None:
+    def __init__(self, connection: socket.socket, number: int, settings: bytes, spare_frames: int | None) -> None:
         self.number = number
         self.fd = connection.fileno()
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size)
@@ -94,12 +104,17 @@ class Ring:
         self.sends_aside = False  # it is within a part of a snapshot that only joiners get
         self.recorded: RecordedSource | None = None
         self.chunks = self.keyframe = 0  # how many have had records; which of those was the last keyframe
+        self.frames = 0  # that it has ended, in any window
+        self.is_waiting = False  # in the swap of the last of those
         self._owes_snapshot = False
         ring = memory_file("glwall-ring")
         try:
             os.ftruncate(ring, RING_SLOTS * MAX_CHUNK_BYTES + REQUEST_PAGE_BYTES)
             forbid_shrinking(ring)  # or the program could give us SIGBUS
-            self._ring = memoryview(mmap.mmap(ring, 0))
+            memory = mmap.mmap(ring, 0)
+            self._ring = memoryview(memory)
+            self._requests = Requests.from_buffer(memory, RING_SLOTS * MAX_CHUNK_BYTES)
+            self._requests.is_paced, self._requests.last_frame = spare_frames is not None, spare_frames or 0
             with suppress(ConnectionError):  # already dead: `receive` will say so
                 socket.send_fds(connection, [settings], [ring])
         finally:
@@ -114,17 +129,27 @@ class Ring:
             # The process died with our packets unread. Linux says so once, ahead of the notices still queued.
             return self._connection.recv(NOTICE_BYTES + MAX_NOTICE_TEXT)
 
-    def chunk(self, size: int) -> memoryview:
-        """The oldest filled slot; valid until `free`."""
+    def chunk(self, size: int, ahead: int = 0) -> memoryview:
+        """The oldest filled slot, or a later one. It is valid until it is freed."""
         if size > MAX_CHUNK_BYTES or size % 4:
             raise RingError(f"it announced a chunk of {size} bytes")
-        start = self._slot * MAX_CHUNK_BYTES
+        start = (self._slot + ahead) % RING_SLOTS * MAX_CHUNK_BYTES
         return self._ring[start : start + size]
 
     def free(self) -> None:
         self._slot = (self._slot + 1) % RING_SLOTS
+        self._send(_SLOT_FREED)
+
+    def allow(self, spare_frames: int) -> None:
+        """So many more swaps need not wait. Below zero, one that waits goes on waiting."""
+        self._requests.last_frame = self.frames + spare_frames
+        if self.is_waiting and spare_frames >= 0:
+            self.is_waiting = False
+            self._send(_SWAP_MAY_RETURN)
+
+    def _send(self, packet: bytes) -> None:
         try:  # noqa: SIM105 - suppress() costs three calls a frame
-            self._connection.send(b"\0", _NO_SIGNAL)
+            self._connection.send(packet, _NO_SIGNAL)
         except (ConnectionError, BlockingIOError):
             pass  # the process is gone or not listening, but its remaining slots are still good
 
@@ -132,8 +157,7 @@ class Ring:
         """One that is on its way serves as well."""
         if not (self.is_keyframe or self._owes_snapshot):
             self._owes_snapshot = True
-            with self._ring[RING_SLOTS * MAX_CHUNK_BYTES :].cast("I") as requests:
-                requests[0] += 1
+            self._requests.snapshots += 1
 
     def note_restart(self) -> None:
         self.is_keyframe, self._owes_snapshot = True, False
@@ -142,6 +166,7 @@ class Ring:
     def close(self) -> None:
         self._connection.close()
         self._ring.release()
+        self._requests = Requests()  # lets go of the memory
 
 
 class RingListener:
@@ -153,9 +178,9 @@ class RingListener:
         self._socket.listen()
         self.fd = self._socket.fileno()
 
-    def accept(self) -> Ring:
-        """Call it only when `fd` is readable."""
-        ring = Ring(self._socket.accept()[0], self.accepted, self._settings)
+    def accept(self, spare_frames: int | None = None) -> Ring:
+        """Call it only when `fd` is readable. With `spare_frames`, the process's swaps wait for `Ring.allow`."""
+        ring = Ring(self._socket.accept()[0], self.accepted, self._settings, spare_frames)
         self.accepted += 1
         return ring
 

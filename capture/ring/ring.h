@@ -3,10 +3,10 @@
 // Each process that makes a GL context current connects to the SOCK_SEQPACKET socket named by GLWALL_SOCKET. The
 // launcher answers with one packet of settings, which carries the ring's file descriptor. The ring is RING_SLOTS
 // slots of MAX_CHUNK_BYTES, filled in turn. The shim announces each filled slot with a Notice; the launcher frees
-// the oldest with a packet of one byte. If the launcher hangs up, the program goes on without the wall.
+// the oldest with the packet SLOT_FREED. If the launcher hangs up, the program goes on without the wall.
 //
-// One more page follows the slots. The launcher asks for a snapshot by incrementing its first word. The shim answers
-// with NOTICE_RESTART at its next safe point; one answer serves all the requests made until then.
+// One more page follows the slots, with the launcher's Requests. The shim answers one for a snapshot with
+// NOTICE_RESTART at its next safe point; one answer serves all the requests made until then.
 //
 // Settings are lines of `name=value`, at most MAX_SETTINGS_BYTES in all:
 //   cache=1                     repeat arrays by reference
@@ -28,6 +28,15 @@
 
 enum { RING_SLOTS = 3, REQUEST_PAGE_BYTES = 4096, MAX_SETTINGS_BYTES = 1 << 16, MAX_NOTICE_TEXT = 512 };
 
+// The launcher's packets, of one byte.
+enum { SLOT_FREED, SWAP_MAY_RETURN };
+
+typedef struct {
+    uint32_t snapshots;  // asked for so far
+    uint32_t is_paced;   // else no swap waits
+    uint32_t last_frame; // whose swap need not wait for the wall, counted from 1
+} Requests;
+
 enum {
     NOTICE_CHUNK = 1,   // the next slot is filled
     NOTICE_FRAME,       // the same, and its last record presents `window`; the text is the window's title
@@ -48,8 +57,9 @@ typedef struct {
     uint64_t raw_bytes; // what those would be without the cache
     uint32_t calls;
     uint32_t window, width, height;
-    uint32_t visible;  // the window is mapped
-    uint32_t x_window; // its X id
+    uint16_t visible;  // the window is mapped
+    uint16_t waits;    // the frame's swap returns only at SWAP_MAY_RETURN
+    uint32_t x_window; // the window's X id
     // UTF-8 text fills the rest of the packet.
 } Notice;
 

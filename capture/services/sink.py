@@ -17,6 +17,10 @@ class Sink(Protocol):
     def live_nodes(self) -> list[str]:
         """While there are none, nothing that is sent is drawn."""
 
+    @property
+    def spare_frames(self) -> int:
+        """How many more the program may swap without waiting for the wall. Below zero, its last swap waits."""
+
     def fileno(self) -> int: ...
 
     def timeout(self) -> float: ...
@@ -27,7 +31,13 @@ class Sink(Protocol):
         """If false, the next chunk stays in its ring, which holds the program back."""
 
     def send(
-        self, source: int, payload: bytes, present: bool, is_keyframe: bool = False, mid_frame: bool = False, /
+        self,
+        source: int,
+        payload: bytes | memoryview,
+        present: bool,
+        is_keyframe: bool = False,
+        mid_frame: bool = False,
+        /,
     ) -> None:
         """One packed chunk of a client process. With `present`, the frame that it ends goes on the wall."""
 

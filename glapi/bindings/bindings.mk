@@ -11,6 +11,7 @@ $(eval $(call interface,capture/process,../libglwall_signals.so,capture/process/
 $(eval $(call interface,capture/ring,,capture/ring/ring.h))
 $(eval $(call interface,protocol/codec,../libglwall_delta.so,protocol/codec/api.h))
 $(eval $(call interface,protocol/recording,../libglwall_delta.so,protocol/recording/opcodes.h))
+$(eval $(call interface,protocol/wire,../libglwall_delta.so,protocol/wire/pieces.h))
 $(eval $(call interface,protocol/stream,,protocol/stream/stream.h glapi/runtime/records.h))
 $(eval $(call interface,renderer/native,../libglwall_replay.so,$(addprefix renderer/replay/,\
 	core/shader_questions.h core/api.h decompose/api.h tile_culling/api.h winsys/output.h winsys/x11.h)))

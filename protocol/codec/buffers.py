@@ -1,11 +1,34 @@
-"""Buffers of bytes, and how C is given them."""
+"""Buffers of bytes, how C is given them, and how work on them is shared out."""
 
 import ctypes
 import mmap
-from typing import TypeAlias
+import weakref
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias, TypeVar
 
 Bytes = bytes | bytearray | memoryview
 Address: TypeAlias = "bytes | ctypes._CArgObject"
+
+BULK_BYTES = 512 << 10  # work on less than this is done sooner than other threads wake for it
+LEASE_BYTES = 5 << 20  # holds any diff or message, sealed or not
+
+_MOST_IDLE_LEASES = 16
+_Lease = ctypes.c_char * LEASE_BYTES
+_idle_leases: deque[mmap.mmap] = deque(maxlen=_MOST_IDLE_LEASES)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Spread(Protocol):
+    """Does `work` on each item, perhaps on several at once, and returns the results in order when all are done."""
+
+    def __call__(self, work: Callable[[Item], Result], items: Sequence[Item], /) -> list[Result]: ...
+
+
+def one_by_one(work: Callable[[Item], Result], items: Sequence[Item], /) -> list[Result]:
+    return list(map(work, items))
 
 
 def address(data: Bytes) -> Address:
@@ -20,3 +43,17 @@ def scratch(size: int) -> tuple[memoryview, Address]:
     """A page-aligned buffer that takes memory only where it is used, and its address."""
     view = memoryview(mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE))
     return view, address(view)
+
+
+def lease() -> memoryview:
+    """A page-aligned buffer with any content. It is used again once no view of it is left, as new pages are slow.
+
+    The smallest view holds all of it, so copy what is to be kept for long.
+    """
+    try:
+        memory = _idle_leases.pop()
+    except IndexError:
+        memory = mmap.mmap(-1, LEASE_BYTES, flags=mmap.MAP_PRIVATE)
+    owner = _Lease.from_buffer(memory)
+    weakref.finalize(owner, _idle_leases.append, memory)
+    return memoryview(owner).cast("B")

@@ -1,9 +1,10 @@
 """Chooses a compressor for each kind of data, by trying the candidates now and then."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from glwall.protocol.codec.buffers import Bytes
+from glwall.protocol.codec.buffers import Bytes, Spread, one_by_one
 from glwall.protocol.codec.codecs import Compressor, Method
 
 ASSUMED_BYTES_PER_SECOND = 125e6  # until the link has been measured
@@ -27,6 +28,8 @@ CPU_SECONDS = {
 SMALLEST_COMPRESSED = 128
 # These keep no statistics, so unlike data does not disturb them, and neighbouring sections can share one call.
 _JOINABLE = frozenset({Method.STORED, Method.NARROW, Method.LZ4})
+
+LONGEST_STRETCH = 640 << 10  # longer ones are cut, so that threads can share them
 
 TRIAL_BYTES = 64 << 10
 MOST_USES_BETWEEN_TRIALS = 128
@@ -56,7 +59,7 @@ class _Record:
 
     size: int
     ratios: dict[Method, float] = field(default_factory=dict)
-    best: Method | None = None
+    best: Method = Method.STORED
     interval: int = 1
     uses_left: int = 0
     bytes_left: int = 0
@@ -67,6 +70,19 @@ class _Record:
             each_use, each_byte = CPU_SECONDS[method]
             costs[method] = price * ratio + each_byte + each_use / self.size
         return min(costs, key=costs.__getitem__)
+
+
+# Its start, end and method; its record, unless it is several sections; its result, if a trial has made that.
+_Stretch = tuple[int, int, Method, _Record | None, Bytes | None]
+
+
+def _cut(stretch: _Stretch) -> list[_Stretch]:
+    start, end, method, record, _ = stretch
+    if end - start <= LONGEST_STRETCH:
+        return [stretch]
+    parts = -(-(end - start) // LONGEST_STRETCH)
+    cuts = [start + (end - start) * part // parts for part in range(parts + 1)]
+    return [(first, last, method, record, None) for first, last in pairwise(cuts)]
 
 
 class CodecChooser:
@@ -83,59 +99,60 @@ class CodecChooser:
             record.best = record.cheapest(self._price)
 
     def compress_sections(
-        self, body: memoryview, sections: Iterable[tuple[int, int]]
-    ) -> Iterator[tuple[int, int, Method, Bytes]]:
-        """Takes each section's kind and end. Gives the start, end, method and result of each stretch that it tries."""
-        joined_method, joined_from, start = Method.STORED, 0, 0
+        self, body: memoryview, sections: Iterable[tuple[int, int]], spread: Spread = one_by_one
+    ) -> list[tuple[int, int, Method, Bytes]]:
+        """Takes each section's kind and end. Gives the start, end, method and result of each stretch that shrinks."""
+        stretches = self._plan(body, sections)
+        if len(body) > LONGEST_STRETCH:
+            stretches = [part for stretch in stretches for part in _cut(stretch)]
+        candidates = self._candidates
+
+        def compress(stretch: _Stretch) -> Bytes:
+            start, end, method, _, tried = stretch
+            return tried or candidates[method].compress(body[start:end])
+
+        results = []
+        for (start, end, method, record, _), packed in zip(stretches, spread(compress, stretches), strict=True):
+            if len(packed) < end - start:
+                results.append((start, end, method, packed))
+            else:
+                for each in [record] if record else self._records.values():
+                    each.uses_left *= each.best is not method
+        return results
+
+    def _plan(self, body: memoryview, sections: Iterable[tuple[int, int]]) -> list[_Stretch]:
+        """The stretches that are not to be stored."""
+        stored, records = Method.STORED, self._records
+        stretches: list[_Stretch] = []
+        joined_method, joined_from, start = stored, 0, 0
         for kind, end in sections:
-            size, method = end - start, joined_method
+            size = end - start
             if size >= SMALLEST_COMPRESSED:
-                record = self._records.get((kind, size.bit_length() // 2))
-                if record and record.best in _JOINABLE and record.uses_left > 1 and record.bytes_left > size:
-                    record.uses_left -= 1
-                    record.bytes_left -= size
-                    method = record.best
-                else:
-                    yield from self._compress_joined(body, joined_from, start, joined_method)
-                    yield start, end, *self.compress(kind, body[start:end])
-                    joined_method = method = Method.STORED
-            if method is not joined_method:
-                yield from self._compress_joined(body, joined_from, start, joined_method)
-                joined_method, joined_from = method, start
+                # Set-up time weighs more on short data, so sizes are kept apart too.
+                key = kind, size.bit_length() // 2
+                record = records.get(key) or records.setdefault(key, _Record(size))
+                record.uses_left -= 1
+                record.bytes_left -= size
+                is_due = record.uses_left <= 0 or record.bytes_left <= 0
+                tried = self._try_all(record, body[start:end]) if is_due else None
+                best = record.best
+                method = best if best in _JOINABLE and not is_due else stored
+                if method is not joined_method:
+                    if joined_method is not stored:
+                        stretches.append((joined_from, start, joined_method, None, None))
+                    joined_method, joined_from = method, start
+                if method is not best:
+                    stretches.append((start, end, best, record, tried))
             start = end
-        yield from self._compress_joined(body, joined_from, start, joined_method)
+        if joined_method is not stored:
+            stretches.append((joined_from, start, joined_method, None, None))
+        return stretches
 
-    def _compress_joined(
-        self, body: memoryview, start: int, end: int, method: Method
-    ) -> Iterator[tuple[int, int, Method, Bytes]]:
-        if method is not Method.STORED:
-            packed = self._candidates[method].compress(body[start:end])
-            if len(packed) >= end - start:
-                for record in self._records.values():
-                    record.uses_left *= record.best is not method
-            yield start, end, method, packed
-
-    def compress(self, kind: int, data: memoryview) -> tuple[Method, Bytes]:
-        size = len(data)
-        # Set-up time weighs more on short data, so sizes are kept apart too.
-        key = kind, size.bit_length() // 2
-        record = self._records.get(key) or self._records.setdefault(key, _Record(size))
-        record.uses_left -= 1
-        record.bytes_left -= size
-        tried = self._try_all(record, data) if record.uses_left <= 0 or record.bytes_left <= 0 else {}
-        if record.best is None or record.best is Method.STORED:
-            return Method.STORED, data
-        packed = tried.get(record.best) or self._candidates[record.best].compress(data)
-        if len(packed) >= size:
-            record.uses_left = 0
-            return Method.STORED, data
-        return record.best, packed
-
-    def _try_all(self, record: _Record, data: memoryview) -> dict[Method, Bytes]:
-        """Returns what the candidates made of the data, unless they saw only a sample of it."""
+    def _try_all(self, record: _Record, data: memoryview) -> Bytes | None:
+        """Returns what the winner made of the data, unless it saw only a sample."""
         start = max(0, len(data) - TRIAL_BYTES) // 2
         sample = data[start : start + TRIAL_BYTES]
-        results = {}
+        results, is_first = {}, not record.ratios
         for method, compressor in self._candidates.items():
             results[method] = compressor.compress(sample)
             ratio = len(results[method]) / len(sample)
@@ -143,6 +160,7 @@ class CodecChooser:
         record.size = (record.size + len(data)) // 2
 
         best = record.cheapest(self._price)
-        record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if best is record.best else 1
+        is_steady = best is record.best and not is_first
+        record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if is_steady else 1
         record.best, record.uses_left, record.bytes_left = best, record.interval, MOST_BYTES_BETWEEN_TRIALS
-        return results if len(sample) == len(data) else {}
+        return results.get(best) if len(sample) == len(data) else None

@@ -1,4 +1,7 @@
-"""Compressors behind one interface. Each decompresses to a size that is known beforehand, and never beyond it."""
+"""Compressors behind one interface. Each decompresses to a size that is known beforehand, and never beyond it.
+
+Several threads may use one at once.
+"""
 
 import zlib
 from enum import IntEnum, StrEnum
@@ -45,45 +48,64 @@ class StreamError(Exception):
 class Compressor(Protocol):
     def compress(self, data: memoryview) -> Bytes: ...
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
-        """Returns at most `size` bytes, or raises ValueError."""
+    def decompress(self, data: memoryview, room: memoryview) -> None:
+        """Fills `room` exactly, or raises ValueError."""
+
+
+def _fill(room: memoryview, data: Bytes) -> None:
+    if len(data) != len(room):
+        raise ValueError(f"it holds {len(data)} bytes but claims {len(room)}")
+    room[:] = data
 
 
 class Stored:
     def compress(self, data: memoryview) -> Bytes:
         return data
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
-        return data
+    def decompress(self, data: memoryview, room: memoryview) -> None:
+        _fill(room, data)
 
 
 class Zstd:
     LEVEL: ClassVar = 1
 
     def __init__(self) -> None:
-        self._compressor = zstandard.ZstdCompressor(level=self.LEVEL)
-        self._decompressor = zstandard.ZstdDecompressor()
+        # Those that no thread is using. Each has tables that are slow to make.
+        self._compressors: list[zstandard.ZstdCompressor] = []
+        self._decompressors: list[zstandard.ZstdDecompressor] = []
 
     def compress(self, data: memoryview) -> Bytes:
-        return self._compressor.compress(data)
+        try:
+            compressor = self._compressors.pop()
+        except IndexError:
+            compressor = zstandard.ZstdCompressor(level=self.LEVEL)
+        packed = compressor.compress(data)
+        self._compressors.append(compressor)
+        return packed
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
+    def decompress(self, data: memoryview, room: memoryview) -> None:
+        try:
+            decompressor = self._decompressors.pop()
+        except IndexError:
+            decompressor = zstandard.ZstdDecompressor()
         try:
             # zstandard allocates whatever size the frame claims.
-            if zstandard.frame_content_size(data) != size:
+            if zstandard.frame_content_size(data) != len(room):
                 raise ValueError("its frame claims another size")
-            return self._decompressor.decompress(data, allow_extra_data=False)
+            _fill(room, decompressor.decompress(data, allow_extra_data=False))
         except zstandard.ZstdError as error:
             raise ValueError(error) from error
+        finally:
+            self._decompressors.append(decompressor)
 
 
 class Lz4:
     def compress(self, data: memoryview) -> Bytes:
         return bytes(lz4.block.compress(data, store_size=False))
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
+    def decompress(self, data: memoryview, room: memoryview) -> None:
         try:
-            return bytes(lz4.block.decompress(data, uncompressed_size=size))
+            _fill(room, lz4.block.decompress(data, uncompressed_size=len(room)))
         except lz4.block.LZ4BlockError as error:
             raise ValueError(error) from error
 
@@ -101,9 +123,9 @@ class Lzo:
     def compress(self, data: memoryview) -> Bytes:
         return bytes(self._lzo.compress(bytes(data), 1, False))
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
+    def decompress(self, data: memoryview, room: memoryview) -> None:
         try:
-            return bytes(self._lzo.decompress(bytes(data), False, size))
+            _fill(room, self._lzo.decompress(bytes(data), False, len(room)))
         except self._lzo.error as error:
             raise ValueError(error) from error
 
@@ -114,15 +136,15 @@ class Zlib:
     def compress(self, data: memoryview) -> Bytes:
         return zlib.compress(data, self.LEVEL, -zlib.MAX_WBITS)
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
+    def decompress(self, data: memoryview, room: memoryview) -> None:
         inflater = zlib.decompressobj(-zlib.MAX_WBITS)
         try:
-            result = inflater.decompress(data, size)
+            result = inflater.decompress(data, len(room))
         except zlib.error as error:
             raise ValueError(error) from error
         if not inflater.eof or inflater.unused_data:
             raise ValueError("it does not end where it should")
-        return result
+        _fill(room, result)
 
 
 class Narrow:
@@ -132,11 +154,9 @@ class Narrow:
         room = bytearray(len(data) + len(data) // 16 + 16)
         return memoryview(room)[: c_api.load().glwall_narrow(address(data), len(data), address(room))]
 
-    def decompress(self, data: memoryview, size: int) -> Bytes:
-        result = bytearray(size)
-        if not c_api.load().glwall_widen(address(data), len(data), address(result), size):
+    def decompress(self, data: memoryview, room: memoryview) -> None:
+        if not c_api.load().glwall_widen(address(data), len(data), address(room), len(room)):
             raise ValueError("its blocks do not add up")
-        return result
 
 
 COMPRESSORS: dict[Method, type[Compressor]] = {

@@ -41,14 +41,17 @@ class DiffEncoder(_History):
         self._kinds = words[DeltaSection.kind.offset // 4 :: stride]
         self._ends = words[DeltaSection.end.offset // 4 :: stride]
 
-    def encode(self, chunk: Bytes, ends_frame: bool, origin: int = 0) -> tuple[memoryview, list[Section]]:
-        """Returns the diff, which is valid until the next call, and its sections. api.h says what `origin` is."""
-        words = checked_size(chunk) // 4
+    def encode(
+        self, chunk: Bytes, ends_frame: bool, origin: int = 0, room: memoryview | None = None
+    ) -> tuple[memoryview, list[Section]]:
+        """Returns the diff and its sections, valid until the next call unless it has `room`. api.h has `origin`."""
+        size = checked_size(chunk)
+        room, diff = (self._view, self._diff) if room is None else (room, address(room))
         count = self._library.glwall_delta_encode(
-            self._history, address(chunk), words, origin, self._repeats_only, ends_frame, self._diff, self._sections
+            self._history, address(chunk), size // 4, origin, self._repeats_only, ends_frame, diff, self._sections
         )
         sections = list(zip(self._kinds[:count], self._ends, strict=False))
-        return self._view[: sections[-1][1]], sections
+        return room[: sections[-1][1]], sections
 
 
 class DiffDecoder(_History):
@@ -56,9 +59,10 @@ class DiffDecoder(_History):
         super().__init__()
         self._view, self._chunk = scratch(MAX_CHUNK_BYTES)
 
-    def decode(self, diff: Bytes) -> memoryview:
-        """Returns the chunk, which is valid until the next call. The caller may write to it."""
-        size = self._library.glwall_delta_decode(self._history, address(diff), len(diff), self._chunk)
+    def decode(self, diff: Bytes, room: memoryview | None = None) -> memoryview:
+        """Returns the chunk, which the caller may write to. Without `room` for it, it is valid until the next call."""
+        room, chunk = (self._view, self._chunk) if room is None else (room, address(room))
+        size = self._library.glwall_delta_decode(self._history, address(diff), len(diff), chunk)
         if size < 0:
             raise StreamError("a frame diff is corrupt, or does not follow the one before it")
-        return self._view[:size]
+        return room[:size]

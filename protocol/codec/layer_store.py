@@ -82,7 +82,7 @@ class LayerStore:
         try:
             if size > _MOST_PACKED_BYTES:
                 raise ValueError("they are too many")
-            packed = self._zstd.decompress(compressed, size)
+            self._zstd.decompress(compressed, packed := memoryview(bytearray(size)))
         except ValueError as error:
             raise StreamError(f"a layer's pixels do not unpack: {error}") from None
         rect = pixels.rect_of(packed)

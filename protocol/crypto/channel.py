@@ -7,6 +7,7 @@ from struct import Struct
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from glwall.protocol.codec.buffers import Bytes
 from glwall.protocol.wire.endpoint import PeerError
 from glwall.protocol.wire.messages import BLOCK_NUMBER, Kind, read_text
 
@@ -17,11 +18,27 @@ _HEADER = Struct("<I")  # the frame's form in the top byte, then its length
 _ENCRYPTED, _BLOCK, _FATAL_ERROR = range(3)
 _LAST_NONCE = b"\xff" * 12
 _LONGEST = MAX_BODY_BYTES + 17
+MAX_FRAME_BYTES = _HEADER.size + _LONGEST
 
 
-def block_frame(number: int, encrypted: bytes) -> bytes:
-    """A block is encrypted already, so one frame serves every node."""
-    return _HEADER.pack(_BLOCK << 24 | BLOCK_NUMBER.size + len(encrypted)) + BLOCK_NUMBER.pack(number) + encrypted
+def block_frame(number: int, encrypted: Bytes) -> tuple[Bytes, Bytes]:
+    """In two parts. A block is encrypted already, so one frame serves every node."""
+    return _HEADER.pack(_BLOCK << 24 | BLOCK_NUMBER.size + len(encrypted)) + BLOCK_NUMBER.pack(number), encrypted
+
+
+def whole_frames(data: memoryview) -> int:
+    """How many of the first bytes `Channel.feed` can take without keeping any."""
+    start = 0
+    while len(data) - start >= _HEADER.size and (end := _measure(data, start)[1]) <= len(data):
+        start = end
+    return start
+
+
+def _measure(data: bytearray | memoryview, start: int) -> tuple[int, int]:
+    form, length = divmod(_HEADER.unpack_from(data, start)[0], 1 << 24)
+    if form > _FATAL_ERROR or not 16 < length <= _LONGEST:
+        raise PeerError("the connection carried a malformed frame")
+    return form, start + _HEADER.size + length
 
 
 class Channel:
@@ -29,7 +46,7 @@ class Channel:
 
     def __init__(self, secret: bytes, *, is_initiator: bool, frames_read: int = 0) -> None:
         self.secret = secret
-        self.outbox: deque[bytes | memoryview] = deque()
+        self.outbox: deque[Bytes] = deque()
         forward, backward = AESGCM(secret[:32]), AESGCM(secret[32:])
         self._sending, self._receiving = (forward, backward) if is_initiator else (backward, forward)
         self._frames_written = 0
@@ -50,14 +67,14 @@ class Channel:
         """Yields each whole frame's kind and body. A block's body lasts only as long as `data`."""
         if self._partial:
             self._partial += data
-            if len(self._partial) < _HEADER.size or len(self._partial) < self._measure(self._partial, 0)[1]:
+            if len(self._partial) < _HEADER.size or len(self._partial) < _measure(self._partial, 0)[1]:
                 return
             view, self._partial = memoryview(self._partial), bytearray()
         else:
             view = memoryview(data)
         start, available = 0, len(view)
         while available - start >= _HEADER.size:
-            form, end = self._measure(view, start)
+            form, end = _measure(view, start)
             if end > available:
                 break
             body = view[start + _HEADER.size : end]
@@ -65,13 +82,6 @@ class Channel:
             yield (Kind.BLOCK, body) if form == _BLOCK else self._open(form, body)
         if start < available:
             self._partial += view[start:]
-
-    @staticmethod
-    def _measure(data: bytearray | memoryview, start: int) -> tuple[int, int]:
-        form, length = divmod(_HEADER.unpack_from(data, start)[0], 1 << 24)
-        if form > _FATAL_ERROR or not 16 < length <= _LONGEST:
-            raise PeerError("the connection carried a malformed frame")
-        return form, start + _HEADER.size + length
 
     def _open(self, form: int, encrypted: memoryview) -> tuple[int, memoryview]:
         try:

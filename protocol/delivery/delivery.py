@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from glwall.protocol.codec.buffers import BULK_BYTES, Spread
 from glwall.protocol.crypto.channel import block_frame
 from glwall.protocol.delivery.events import BackOnMulticast, Emit
 from glwall.protocol.delivery.fallback import Fallback
@@ -9,35 +10,47 @@ from glwall.protocol.delivery.peer import Peer
 from glwall.protocol.delivery.retransmit import Retransmitter
 from glwall.protocol.delivery.send_window import SendWindow
 from glwall.protocol.wire.blocks import BlockEncryptor, Message, StreamKey
-from glwall.protocol.wire.datagrams import DatagramLayout
+from glwall.protocol.wire.datagrams import DatagramLayout, Layouts
 from glwall.protocol.wire.messages import HOLE, PROGRESS, Group, Kind
 
 # Announcements cost a packet for each node, so they are prompt only for a node that has lately lost something.
 _LAZY_ANNOUNCE_SECONDS = 0.02
 _LOSSY_SECONDS = 3.0
+_TCP_BLOCK_BYTES = 256 << 10  # while no node listens, a block need not fit a GSO send
 
 
 class Delivery:
     def __init__(
         self,
         stream: StreamKey,
-        layout: DatagramLayout,
-        window_capacity: int,
         group: Group | None,
         may_fall_back: bool,
         emit: Emit,
+        spread: Spread,
     ) -> None:
-        self.window = SendWindow(stream.first_block, layout, window_capacity)
+        self._layouts = group.layouts() if group else Layouts()
+        self.window = SendWindow(stream.first_block, self._layouts.plain, group.window if group else 0)
         self._peers: list[Peer] = []
-        self._encryptor = BlockEncryptor(stream, layout.block_bytes)
+        self._encryptor = BlockEncryptor(stream, spread)
         self.fallback = Fallback(self.window, group, may_fall_back, emit)
-        self._retransmitter = Retransmitter(self.window, layout, self.fallback)
+        self._retransmitter = Retransmitter(self.window, self.fallback)
         self._emit = emit
         self._datagrams_counted = 0
 
     @property
     def peers(self) -> Sequence[Peer]:
         return self._peers
+
+    @property
+    def layout(self) -> DatagramLayout | None:
+        """Of the next block, if any node listens. It is jumbo only while all of those hear that."""
+        layout = None
+        for peer in self._peers:
+            if peer.listens:
+                if not peer.hears_jumbo:
+                    return self._layouts.plain
+                layout = self._layouts.jumbo or self._layouts.plain
+        return layout
 
     def add(self, peer: Peer) -> None:
         """It gets everything from the next block on."""
@@ -55,14 +68,17 @@ class Delivery:
     def submit(self, message: Message) -> None:
         if not self._peers:
             return
+        block_bytes = _TCP_BLOCK_BYTES
+        if layout := self.layout:
+            block_bytes = layout.longest_block if len(message.payload) >= BULK_BYTES else layout.batch_bytes
         outboxes = [peer.channel.outbox for peer in self._peers if not peer.listens]
-        for number, encrypted in self._encryptor.encrypt(message):
-            if len(outboxes) < len(self._peers):
-                self.window.append(encrypted)
+        for number, encrypted in self._encryptor.encrypt(message, block_bytes):
+            if layout:
+                self.window.append(encrypted, layout)
             if outboxes:
                 frame = block_frame(number, encrypted)
                 for outbox in outboxes:
-                    outbox.append(frame)
+                    outbox += frame
 
     def take_acknowledgement(self, peer: Peer, next_block: int) -> None:
         if next_block > peer.next_block:  # it is less until a joiner has heard that it is in step
@@ -73,16 +89,17 @@ class Delivery:
         for block, length, missing in HOLE.iter_unpack(holes):
             self._retransmitter.answer(peer, block, length, missing, now)
 
-    def take_probe_answer(self, peer: Peer, was_heard: bool, now: float) -> None:
+    def take_probe_answer(self, peer: Peer, answer: int, now: float) -> None:
         """A node that fell back has all earlier blocks on their way by TCP, so it can listen from the next one on."""
         if not peer.awaits_probe:
             return
-        if not was_heard:
+        if answer == Kind.MULTICAST_FAILED:
             self.fallback.put_off(peer, now)
             return
         is_in_step = peer in self._peers
         self.remove(peer)
         peer.listens, peer.fell_back, peer.awaits_probe, peer.unheard = True, "", False, range(0)
+        peer.hears_jumbo = answer == Kind.JUMBO_PROBE_OK
         if is_in_step:
             self.add(peer)
         self._emit(BackOnMulticast(peer))

@@ -56,7 +56,8 @@ class Fallback:
         peer.listens, peer.fell_back = False, "multicast no longer reaches it"
         self.put_off(peer, now)
         peer.channel.send(Kind.LEAVE)
-        peer.channel.outbox += (block_frame(*numbered) for numbered in self._window.blocks_from(peer.next_block))
+        for block in self._window.blocks_from(peer.next_block):
+            peer.channel.outbox += block_frame(*block)
 
 
 def lately(times: Sequence[float], now: float) -> list[float]:

@@ -93,7 +93,7 @@ class Joiners:
     def wants_part(self, source: int) -> bool:
         return not self._parts[source][0].isdisjoint(self._reading_origins())
 
-    def take_part(self, source: int, payload: bytes, now: float) -> None:
+    def take_part(self, source: int, payload: bytes | memoryview, now: float) -> None:
         audience, since = self._parts[source]
         self._parts[source] = audience, now
         for peer, backlog in self.backlogs.items():

@@ -37,6 +37,10 @@ class Pacer:
         self._busy_seconds = 0.0
         self._losses: Counter[Hashable] = Counter()
 
+    def allowance(self, now: float) -> float:
+        """The bytes that may leave at once."""
+        return min(now - self.ready_at, _BURST_SECONDS) * self.rate
+
     def sent(self, block: int, size: int, datagrams: int, now: float) -> None:
         self.ready_at = max(self.ready_at, now - _BURST_SECONDS) + size / self.rate
         if self._is_full:

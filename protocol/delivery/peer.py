@@ -15,6 +15,7 @@ class Peer:
     name: str
     channel: Channel
     listens: bool = False  # gets the stream by multicast, once it is in step
+    hears_jumbo: bool = False
     layout: str = ""
     next_block: int = 0
     drawn: int = 0

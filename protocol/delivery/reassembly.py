@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Sequence
 
-from glwall.protocol.wire.blocks import BlockDecryptor, Message, StreamKey
-from glwall.protocol.wire.datagrams import DatagramLayout
+from glwall.protocol.codec.buffers import Bytes, Spread, one_by_one
+from glwall.protocol.wire.blocks import Block, BlockDecryptor, Message, StreamKey
+from glwall.protocol.wire.datagrams import Arrivals, DatagramLayout, Layouts
 from glwall.protocol.wire.endpoint import PeerError
 from glwall.protocol.wire.messages import HOLE, NOTHING_ARRIVED, SPOILED
 
@@ -16,19 +17,22 @@ _QUIET_SECONDS = 0.001
 class _Draft:
     """A block of which some pieces have arrived. They may be forged, and so may its length."""
 
-    __slots__ = ("asked", "length", "missing", "pieces")
+    __slots__ = ("asked", "data", "last_piece", "layout", "length", "missing")
 
-    def __init__(self, length: int, count: int) -> None:
+    def __init__(self, length: int, layout: DatagramLayout) -> None:
         self.length = length  # 0 once only the whole block will do
-        self.missing = (1 << count) - 1
-        self.pieces = [b""] * count
+        self.layout = layout
+        self.missing = (1 << layout.count(length)) - 1
+        self.last_piece = (self.missing + 1) >> 1  # its bit
+        self.data = bytearray(length)
         self.asked = False
 
 
 class Reassembly:
-    def __init__(self, stream: StreamKey) -> None:
+    def __init__(self, stream: StreamKey, spread: Spread = one_by_one) -> None:
         self.messages: deque[Message] = deque()
-        self.layout = DatagramLayout()
+        self.layouts = Layouts()
+        self._spread = spread
         self.deadline: float | None = None  # when `take_holes` may have more to give
         self.taken_cost = 0  # of all blocks opened so far
         self.unheard_blocks = 0  # of which nothing arrived, since the last datagram
@@ -36,7 +40,7 @@ class Reassembly:
         self.begin_at(stream)
 
     def begin_at(self, stream: StreamKey) -> None:
-        self._decryptor = BlockDecryptor(stream)
+        self._decryptor = BlockDecryptor(stream, self.messages, self._spread)
         self._drafts: dict[int, _Draft] = {}
         self._holes: list[bytes] = []
         self._announced = self._examined = self._newest = stream.first_block
@@ -51,47 +55,62 @@ class Reassembly:
         return self._decryptor.has_gap
 
     @property
+    def is_mid_message(self) -> bool:
+        return bool(self._decryptor.partial_bytes)
+
+    @property
     def is_mid_burst(self) -> bool:
         """The start of the next block has arrived, and the rest is probably right behind it."""
         draft = self._drafts.get(self._decryptor.next_block)
-        return draft is not None and bool(draft.length) and not draft.asked and not draft.pieces[-1]
+        return draft is not None and not draft.asked and bool(draft.missing & draft.last_piece)
 
-    def take_datagrams(self, arrivals: Sequence[bytes | memoryview], now: float) -> None:
+    def take_datagrams(self, arrivals: Arrivals, now: float) -> None:
         self.unheard_blocks = 0
-        wanted = range(self._decryptor.next_block, self._decryptor.next_block + _BLOCKS_AHEAD)
-        for block, length, first, pieces in self.layout.runs(arrivals, wanted):
-            if self._decryptor.has(block):
+        decryptor = self._decryptor
+        oldest = decryptor.next_block
+        whole: dict[int, Bytes] = {}
+        for block, length, layout, first, count, pieces in self.layouts.runs(arrivals, oldest):
+            if block >= oldest + _BLOCKS_AHEAD or block in whole or decryptor.has(block):
                 continue
             draft = self._drafts.get(block)
-            if draft is None:
-                draft = self._drafts[block] = _Draft(length, self.layout.count(length))
-            news = draft.missing & ((1 << len(pieces)) - 1 << first)
-            if draft.asked or not draft.length:
-                continue
-            if draft.length != length:
-                self._spoil(block)
-            elif news:
-                self._newest = max(self._newest, block)
-                if block < self._announced:
-                    self._last_news = now
-                draft.pieces[first : first + len(pieces)] = pieces
-                draft.missing ^= news
-                if not draft.missing and not self._open(block, b"".join(draft.pieces)):
+            if draft is None and len(pieces) == length:
+                whole[block] = pieces
+            else:
+                draft = draft or self._drafts.setdefault(block, _Draft(length, layout))
+                if draft.asked or not draft.length:
+                    continue
+                if draft.length != length or draft.layout is not layout:
                     self._spoil(block)
+                    continue
+                if not (news := draft.missing & ((1 << count) - 1 << first)):
+                    continue
+                start = first * layout.piece_bytes
+                draft.data[start : start + len(pieces)] = pieces
+                draft.missing ^= news
+                if not draft.missing:
+                    whole[block] = draft.data
+            self._newest = max(self._newest, block)
+            if block < self._announced:
+                self._last_news = now
+        for block in self._open(list(whole.items())):
+            self._spoil(block)
 
-    def take_block(self, block: int, encrypted: memoryview) -> None:
-        """A whole block, from TCP."""
-        if self._decryptor.has(block):
-            return
-        if block >= self._decryptor.next_block + _BLOCKS_AHEAD or not self._open(block, encrypted):
+    def take_blocks(self, blocks: Sequence[Block]) -> None:
+        """Whole ones, from TCP."""
+        has, limit = self._decryptor.has, self._decryptor.next_block + _BLOCKS_AHEAD + len(blocks)
+        if max(number for number, _ in blocks) >= limit or self._open([each for each in blocks if not has(each[0])]):
             raise PeerError("the connection carried a block that fails authentication")
 
-    def take_retransmission(self, block: int, pieces: bytes) -> None:
+    def take_retransmission(self, block: int, pieces: Bytes) -> None:
         draft = self._drafts.get(block)
         if draft is None:
             return
-        retransmitted = iter(self.layout.cut(pieces))
-        if not self._open(block, b"".join(piece or next(retransmitted, b"") for piece in draft.pieces)):
+        retransmitted = iter(draft.layout.cut(pieces))
+        encrypted = b"".join(
+            next(retransmitted, b"") if draft.missing >> index & 1 else piece
+            for index, piece in enumerate(draft.layout.cut(draft.data))
+        )
+        if self._open([(block, encrypted)]):
             self._spoil(block).asked = True
             self._holes.append(HOLE.pack(block, 0, SPOILED))
 
@@ -114,7 +133,7 @@ class Reassembly:
 
     def _ask(self, block: int, now: float) -> bool:
         draft = self._drafts.get(block)
-        has_ended = block < self._newest or (draft is not None and (not draft.length or draft.pieces[-1]))
+        has_ended = block < self._newest or (draft is not None and not draft.missing & draft.last_piece)
         if not has_ended and now < self._last_news + _QUIET_SECONDS:
             return False
         if draft is None:
@@ -127,14 +146,14 @@ class Reassembly:
         return True
 
     def _spoil(self, block: int) -> _Draft:
-        draft = self._drafts[block] = _Draft(0, 0)
+        draft = self._drafts[block] = _Draft(0, self.layouts.plain)
         return draft
 
-    def _open(self, block: int, encrypted: bytes | memoryview) -> bool:
-        messages = self._decryptor.decrypt(block, encrypted)
-        if messages is None:
-            return False
-        self._drafts.pop(block, None)
-        self.messages += messages
-        self.taken_cost += self.layout.cost(len(encrypted))
-        return True
+    def _open(self, blocks: Sequence[Block]) -> list[int]:
+        """Returns those that are not authentic."""
+        forged = self._decryptor.decrypt(blocks)
+        for block, encrypted in blocks:
+            if block not in forged:
+                self._drafts.pop(block, None)
+                self.taken_cost += self.layouts.plain.cost(len(encrypted))
+        return forged

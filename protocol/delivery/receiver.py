@@ -2,15 +2,15 @@
 
 import json
 import struct
-from collections.abc import Sequence
 
+from glwall.protocol.codec.buffers import Spread, one_by_one
 from glwall.protocol.crypto.channel import Channel
 from glwall.protocol.delivery.reassembly import Reassembly
-from glwall.protocol.wire.blocks import ASIDE, CONTROL, MAX_MESSAGE_BYTES, Message, StreamKey
+from glwall.protocol.wire.blocks import ASIDE, CONTROL, MAX_MESSAGE_BYTES, Block, Message, StreamKey
 from glwall.protocol.wire.control_messages import Control
-from glwall.protocol.wire.datagrams import DatagramLayout
+from glwall.protocol.wire.datagrams import Arrivals
 from glwall.protocol.wire.endpoint import PeerError
-from glwall.protocol.wire.greetings import probe
+from glwall.protocol.wire.greetings import probes
 from glwall.protocol.wire.messages import (
     BACKLOG,
     BLOCK_NUMBER,
@@ -26,17 +26,20 @@ from glwall.protocol.wire.messages import (
     read_text,
 )
 
+_PROBES_TO_DOUBT_JUMBO = 2  # plain ones: a node may begin to listen between the first two probes
+
 
 class Receiver:
-    def __init__(self, channel: Channel, stream: StreamKey, joins: bool = False) -> None:
+    def __init__(self, channel: Channel, stream: StreamKey, joins: bool = False, spread: Spread = one_by_one) -> None:
         self._channel = channel
         self._stream = stream
-        self._reassembly = Reassembly(stream)
+        self._reassembly = Reassembly(stream, spread)
         self.messages = self._reassembly.messages
         self.group: Group | None = None  # the one to listen to
         self.drawn = 0  # messages of the shared sequence that are finished
         self.idle_seconds = 0.0  # for which the node has had nothing to do
         self.released = 0  # messages that all nodes have drawn
+        self.notices = 0  # frames other than blocks that have come
         self.pictures_wanted = False
         self.is_in_step = not joins  # else it is sent a backlog, and what it has drawn is not for showing
         self.has_ended = False  # the head node said goodbye
@@ -47,7 +50,8 @@ class Receiver:
         self._asides_drawn = self._told_asides = 0
         self._has_aside_in_hand = False
         self._backlog_parts = bytearray()
-        self._probe: bytes | None = None
+        self._probes: list[bytes] = []  # that it listens for
+        self._plain_probes_heard = 0
         self._heard_at = 0.0
         self._told_drawn = self._told_cost = 0
         self._told_block = stream.first_block
@@ -62,6 +66,10 @@ class Receiver:
         return self.is_in_step and self._reassembly.is_mid_burst
 
     @property
+    def is_mid_message(self) -> bool:
+        return self._reassembly.is_mid_message
+
+    @property
     def is_restarting(self) -> bool:
         """Whatever it is drawing is of no more use."""
         return self._has_asked_restart or self._restarts_reached < self._restarts_heard
@@ -69,7 +77,7 @@ class Receiver:
     def is_deaf(self, now: float) -> bool:
         """Whether datagrams that should be coming are not."""
         has_lapsed = self._reassembly.unheard_blocks >= LAPSE_BLOCKS and now - self._heard_at >= LAPSE_SECONDS
-        return has_lapsed or self._probe is not None
+        return has_lapsed or bool(self._probes)
 
     def take_message(self) -> Message | None:
         """The next one to draw, if it has come. `finish_message` must follow."""
@@ -98,19 +106,28 @@ class Receiver:
             self._channel.send(Kind.ASK_RESTART)
 
     def take_stream(self, data: bytes | memoryview, now: float) -> None:
+        blocks: list[Block] = []  # that are opened together
         try:
             for kind, body in self._channel.feed(data):
+                if kind == Kind.BLOCK:
+                    blocks.append((BLOCK_NUMBER.unpack_from(body)[0], body[BLOCK_NUMBER.size :]))
+                    continue
+                if blocks:
+                    self._reassembly.take_blocks(blocks)
+                    blocks = []
+                self.notices += 1
                 self._take_frame(kind, body, now)
+            if blocks:
+                self._reassembly.take_blocks(blocks)
         except (struct.error, TypeError, ValueError, RecursionError) as error:
             raise PeerError(f"the connection carried a malformed message ({error})") from None
 
-    def take_datagrams(self, arrivals: Sequence[bytes | memoryview], now: float) -> None:
-        if not arrivals:
+    def take_datagrams(self, arrivals: Arrivals, now: float) -> None:
+        if not arrivals.sizes:
             return
         self._heard_at = now
-        if self._probe is not None and self._probe in b"".join(arrivals):
-            self._probe = None
-            self._channel.send(Kind.PROBE_OK)
+        if self._probes:
+            self._look_for_probes(arrivals.joined())
         if self.is_in_step:
             self._reassembly.take_datagrams(arrivals, now)
 
@@ -135,14 +152,20 @@ class Receiver:
             counts = self.drawn, self.idle_seconds, self._restarts_reached, self._asides_drawn
             self._channel.send(Kind.STATUS, STATUS.pack(reassembly.next_block, *counts))
 
+    def _look_for_probes(self, data: bytes) -> None:
+        *jumbo, plain = self._probes
+        self._plain_probes_heard += data.count(plain)
+        hears_jumbo = any(probe in data for probe in jumbo)
+        if hears_jumbo or self._plain_probes_heard >= (_PROBES_TO_DOUBT_JUMBO if jumbo else 1):
+            self._probes = []
+            self._channel.send(Kind.JUMBO_PROBE_OK if hears_jumbo else Kind.PROBE_OK)
+
     def _take_frame(self, kind: int, body: memoryview, now: float) -> None:
-        if kind == Kind.BLOCK:
-            self._reassembly.take_block(BLOCK_NUMBER.unpack_from(body)[0], body[BLOCK_NUMBER.size :])
-        elif kind == Kind.PROGRESS:
+        if kind == Kind.PROGRESS:
             next_unsent, self.released = PROGRESS.unpack(body)
             self._reassembly.announce(next_unsent, now)
         elif kind == Kind.RETRANSMISSION:
-            self._reassembly.take_retransmission(HOLE.unpack_from(body)[0], bytes(body[HOLE.size :]))
+            self._reassembly.take_retransmission(HOLE.unpack_from(body)[0], body[HOLE.size :])
         elif kind == Kind.JOIN:
             self._join(Group(*json.loads(bytes(body))))
         elif kind == Kind.LEAVE:
@@ -181,10 +204,11 @@ class Receiver:
             self._backlog_parts = bytearray()
 
     def _join(self, group: Group) -> None:
-        if list(map(type, group)) != [str, int, str, int, int, int] or (group.port | group.source_port) >> 16:
+        if list(map(type, group)) != [str, int, str, int, int, int, int] or (group.port | group.source_port) >> 16:
             raise ValueError("the group is out of range")
         self.group = group
-        self._reassembly.layout = layout = DatagramLayout(group.datagram_bytes)
-        self._probe = probe(self._stream, group.datagram_bytes)
+        self._reassembly.layouts = group.layouts()
+        layout = self._reassembly.layouts.plain
+        self._probes, self._plain_probes_heard = probes(self._stream, group), 0
         # Acknowledge before the head node can run out of window, however small that is.
-        self._ack_cost = min(group.window // 4, group.window - layout.cost(layout.block_bytes))
+        self._ack_cost = min(group.window // 4, group.window - layout.cost(layout.longest_block))

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from math import isfinite
 
+from glwall.protocol.codec.buffers import Spread, one_by_one
 from glwall.protocol.delivery.bandwidth import BandwidthEstimator
 from glwall.protocol.delivery.barrier import Barrier
 from glwall.protocol.delivery.delivery import Delivery
@@ -21,6 +22,7 @@ from glwall.protocol.delivery.events import (
     UnsupportedOnNode,
 )
 from glwall.protocol.delivery.helper_roster import HelperRoster
+from glwall.protocol.delivery.lead import Lead
 from glwall.protocol.delivery.liveness import Liveness
 from glwall.protocol.delivery.membership import Membership
 from glwall.protocol.delivery.peer import Peer
@@ -29,9 +31,8 @@ from glwall.protocol.delivery.spool import History, Spool
 from glwall.protocol.delivery.verify_results import Verdicts
 from glwall.protocol.wire.blocks import END_SOURCE, GRANT, KEYFRAME, LAYER_SOURCE, LAYERS, REPACKED, Message, StreamKey
 from glwall.protocol.wire.control_messages import Control, Cues
-from glwall.protocol.wire.datagrams import DatagramLayout
 from glwall.protocol.wire.endpoint import Multicast, PeerError
-from glwall.protocol.wire.greetings import probe
+from glwall.protocol.wire.greetings import probes
 from glwall.protocol.wire.messages import FLIPPED, PULSE, SKIPPED, STATUS, Group, Kind, read_text
 
 _LAYER_MESSAGES_IN_FLIGHT = 3
@@ -44,8 +45,6 @@ class Sender:
         self,
         peers: Sequence[Peer],
         stream: StreamKey,
-        layout: DatagramLayout,
-        window_capacity: int,
         *,
         multicast: Multicast,
         sync: int,
@@ -53,11 +52,12 @@ class Sender:
         group: Group | None = None,
         liveness: Liveness | None = None,
         spool: Spool | None = None,
+        spread: Spread = one_by_one,
     ) -> None:
         self.events: deque[Event] = deque()  # for the owner to take, after any call
         self.cues = Cues()
         may_fall_back = multicast is not Multicast.ON
-        self.delivery = Delivery(stream, layout, window_capacity, group, may_fall_back, self.events.append)
+        self.delivery = Delivery(stream, group, may_fall_back, self.events.append, spread)
         self.barrier = Barrier(sync, now)
         self.membership = Membership(
             peers,
@@ -74,9 +74,10 @@ class Sender:
         self.deadline = self.membership.check_at
         self._joiners = self.membership.joiners
         self._bandwidth = BandwidthEstimator(now)
+        self._lead = Lead()
         self._seen_notices: set[str] = set()
         self._is_mid_frame = self._is_repacked = False
-        self._probe = probe(stream, layout.datagram_bytes)
+        self._probes = probes(stream, group) if group else []
         self._wants_probe = False
         self.view_margins = b""  # a node's latest word on them
         self._layer_messages = deque([-1] * _LAYER_MESSAGES_IN_FLIGHT, _LAYER_MESSAGES_IN_FLIGHT)  # the latest
@@ -91,6 +92,12 @@ class Sender:
         if helpers.owners:
             return not helpers.awaited and self.barrier.has_room(helpers.largest, len(helpers.figures))
         return self.barrier.has_room()
+
+    @property
+    def spare_frames(self) -> int:
+        """How many more the program may swap without waiting. Each helper may be at a frame of its own."""
+        helpers = self.membership.helpers
+        return self._lead.frames + (helpers.largest if helpers.owners else 0) - self.barrier.undrawn_frames
 
     @property
     def has_room_for_layers(self) -> bool:
@@ -108,7 +115,7 @@ class Sender:
     def send(
         self,
         source: int,
-        payload: bytes,
+        payload: bytes | memoryview,
         present: bool,
         now: float,
         is_keyframe: bool = False,
@@ -184,7 +191,9 @@ class Sender:
         if barrier.drawn < drawn:
             self.verdicts.forget_before(drawn)
             self._joiners.note_work(barrier.note_drawn(drawn, now))
-            self._bandwidth.set_full(not self.has_room, now)
+            self._bandwidth.set_full(self._is_full(), now)
+            if now >= self._lead.due_at:
+                self._lead.review(barrier.frames - barrier.undrawn_frames, self._idle_seconds(), now)
         if self._joiners.backlogs:
             membership.advance_joiners(now)
         if membership.helpers.owners:
@@ -192,10 +201,10 @@ class Sender:
         if self.cues.waiting:
             self.send_cues_if_idle(now)
 
-    def take_probe(self) -> bytes | None:
-        """A datagram to multicast, a few times a second while some node on TCP listens for it."""
+    def take_probes(self) -> Sequence[bytes]:
+        """Datagrams to multicast, a few times a second while some node on TCP listens for them."""
         wanted, self._wants_probe = self._wants_probe, False
-        return self._probe if wanted else None
+        return self._probes if wanted else ()
 
     def flush(self, now: float) -> None:
         """Opens the barrier, announces what has been multicast and sets `deadline`. Call it after multicasting."""
@@ -206,8 +215,14 @@ class Sender:
 
     def link_report(self, now: float) -> tuple[float | None, float]:
         if self._bandwidth.is_due(now):
-            self._bandwidth.end_period({peer.name: peer.idle_seconds for peer in self.delivery.peers}, now)
+            self._bandwidth.end_period(self._idle_seconds(), now)
         return self._bandwidth.bytes_per_second, self._bandwidth.take_wait(now)
+
+    def _is_full(self) -> bool:
+        return self.spare_frames <= 0 or not self.has_room
+
+    def _idle_seconds(self) -> dict[str, float]:
+        return {peer.name: peer.idle_seconds for peer in self.delivery.peers}
 
     def _submit(self, message: Message, now: float) -> None:
         barrier, joiners = self.barrier, self._joiners
@@ -222,7 +237,7 @@ class Sender:
         if joiners.backlogs:
             self.membership.time_hold(now)
         self._bandwidth.count(len(message.payload))
-        self._bandwidth.set_full(not self.has_room, now)
+        self._bandwidth.set_full(self._is_full(), now)
 
     def _take_status(self, peer: Peer, body: memoryview, now: float) -> None:
         next_block, drawn, idle_seconds, restarts, asides_drawn = STATUS.unpack(body)
@@ -287,8 +302,8 @@ class Sender:
                 peer.skipped = None if peer.backlog else (SKIPPED.unpack(body)[0], now)
             case Kind.FAILED:
                 raise PeerError(read_text(body))
-            case Kind.PROBE_OK | Kind.MULTICAST_FAILED:
-                self.delivery.take_probe_answer(peer, kind == Kind.PROBE_OK, now)
+            case Kind.PROBE_OK | Kind.JUMBO_PROBE_OK | Kind.MULTICAST_FAILED:
+                self.delivery.take_probe_answer(peer, kind, now)
             case Kind.HEARTBEAT:
                 pass
             case _ if kind in Verdicts.KINDS:

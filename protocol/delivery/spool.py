@@ -81,6 +81,8 @@ class Spool:
         if isinstance(content, Message) and size > _ENTRY_OVERHEAD and memory + size > self._memory_bytes:
             entry.stored = self._store(content.payload, on_disk=last.end - oldest.end - memory)
             entry.content, in_memory = content._replace(payload=b""), 0
+        elif isinstance(content, Message) and not isinstance(content.payload, bytes):
+            entry.content = content._replace(payload=bytes(content.payload))  # a view may hold a whole lease
         entry.end = last.end + size + _ENTRY_OVERHEAD
         entry.memory_end = last.memory_end + in_memory + _ENTRY_OVERHEAD
         last.next = self.newest = entry

@@ -1,11 +1,11 @@
 """The terms on which nodes enter a show: what the first ones have in common, and whether multicast reaches them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 
 from glwall.protocol.net.connect import Connection
-from glwall.protocol.net.multicast_probe import find_deaf, open_transmitter, probe_nodes
+from glwall.protocol.net.multicast_probe import Reach, find_reach, open_transmitter, probe_nodes
 from glwall.protocol.net.udp import Transmitter
 from glwall.protocol.stream.capabilities import Capabilities
 from glwall.protocol.wire.blocks import StreamKey
@@ -41,9 +41,10 @@ class Admission:
             for warning in node.welcome.warnings:
                 report(f"node {node.name}: {warning}")
         if self._wants_multicast():
-            self.transmitter, deaf, self.bytes_sent = probe_nodes(nodes, stream, _PROBE_SECONDS[multicast], network)
+            reach = probe_nodes(nodes, stream, _PROBE_SECONDS[multicast], network)
+            self.transmitter, deaf, _, self.bytes_sent = reach
             self.round_trips = 1
-            self.nodes = [_routed(node, deaf) for node in nodes]
+            self.nodes = [_routed(node, reach) for node in nodes]
             findings = [f"multicast does not reach node {name} ({reason})" for name, reason in deaf.items()]
             if findings and multicast is Multicast.ON:
                 self.close()
@@ -66,12 +67,12 @@ class Admission:
             return node
         deadline = monotonic() + _PROBE_SECONDS[self._multicast]
         try:
-            deaf, bytes_sent = find_deaf([node], self.transmitter, self._stream, deadline)
+            reach = find_reach([node], self.transmitter, self._stream, deadline)
         except ConnectError as error:
             raise error.__cause__ or error from None
-        if deaf and self._multicast is Multicast.ON:
-            raise PeerError(f"multicast does not reach it ({deaf[node.name]}), {_NO_TCP}")
-        return _routed(node._replace(bytes_sent=node.bytes_sent + bytes_sent), deaf)
+        if reach.deaf and self._multicast is Multicast.ON:
+            raise PeerError(f"multicast does not reach it ({reach.deaf[node.name]}), {_NO_TCP}")
+        return _routed(node._replace(bytes_sent=node.bytes_sent + reach.bytes_sent), reach)
 
     def close(self) -> None:
         if self.transmitter is not None:
@@ -82,8 +83,8 @@ class Admission:
         return self._multicast is Multicast.ON or (self._multicast is Multicast.AUTO and self.wall_size > 1)
 
 
-def _routed(node: Connection, deaf: Mapping[str, str]) -> Connection:
-    if node.name not in deaf:
-        return node._replace(listens=True)
+def _routed(node: Connection, reach: Reach) -> Connection:
+    if node.name not in reach.deaf:
+        return node._replace(listens=True, hears_jumbo=node.name in reach.jumbo)
     node.channel.send(Kind.LEAVE)
-    return node._replace(fell_back=f"multicast does not reach it ({deaf[node.name]})")
+    return node._replace(fell_back=f"multicast does not reach it ({reach.deaf[node.name]})")

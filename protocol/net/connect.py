@@ -25,6 +25,7 @@ ROUND_TRIPS = 2
 _RETRY_SECONDS = 0.1
 _ATTEMPT_SECONDS = 2.0
 _VANISHED_SECONDS = 3
+_SECONDS_FOR_JUMBO = 1.0
 _STARTUP_SECONDS = 60.0  # for a node that has answered and is opening its driver
 _GRACE_FOR_DISPLAYS = 3.0  # seconds
 _GRACE_FOR_HELPERS = 1.0
@@ -47,11 +48,12 @@ class Connection(NamedTuple):
     layout: str = ""  # that it was given
     listens: bool = False  # multicast reaches it
     fell_back: str = ""  # why not, if it was wanted
+    hears_jumbo: bool = False
 
     def as_peer(self, tolerance: float = 1.0, is_quiet: bool = False) -> Peer:
         has_gpu = not self.welcome.capabilities.is_software
         peer = Peer(self.name, self.channel, self.listens, has_gpu=has_gpu, tolerance=tolerance, is_quiet=is_quiet)
-        peer.layout, peer.fell_back = self.layout, self.fell_back
+        peer.layout, peer.fell_back, peer.hears_jumbo = self.layout, self.fell_back, self.hears_jumbo
         return peer
 
 
@@ -161,6 +163,10 @@ class _Silence(Exception):
     """The other end hung up, or time ran out."""
 
 
+class _JumboLost(Exception):
+    """The handshake's small segments arrived, and the greeting's large ones did not."""
+
+
 class ConnectAttempt:
     STARTING = "its renderer answered, but did not finish starting"
 
@@ -180,10 +186,11 @@ class ConnectAttempt:
         self.trouble = "no answer"
         self.has_connected = self.has_answered = self.was_refused = False
         purpose = Purpose.JOIN if joins else Purpose.START
-        hello = Hello(
+        self._hello = Hello(
             stream_version(), endpoint.name, socket.gethostname(), endpoint.layout, stream, purpose, endpoint.card
         )
-        self._handshake = Initiator(key, Link.SHOW, hello.to_greeting())
+        self._key = key
+        self._avoids_jumbo = False
         self._retry = retry
         self._abandoned = False
 
@@ -206,6 +213,13 @@ class ConnectAttempt:
                 self.result = vet(self._greet(connection))
             except _Silence:
                 pass  # `trouble` tells how far it had got
+            except _JumboLost:
+                _log.info("jumbo frames do not reach node %s; calling it again without", self.endpoint.name)
+                tcp.reset_on_close(connection)
+                connection.close()
+                self._avoids_jumbo = True
+                self.run(finished, vet)
+                return
             except PeerError as error:
                 self.trouble, self.was_refused = str(error), not isinstance(error, tcp.HungUp)
             except OSError as error:
@@ -222,6 +236,8 @@ class ConnectAttempt:
         while self._is_wanted():
             connection = socket.socket()
             connection.settimeout(_ATTEMPT_SECONDS)
+            if self._avoids_jumbo:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, tcp.PLAIN_SEGMENT)
             try:
                 connection.connect((self.endpoint.host, self.endpoint.port))
                 return connection
@@ -235,11 +251,15 @@ class ConnectAttempt:
         tcp.tune(connection)
         tcp.expect_life(connection, _VANISHED_SECONDS)
         self.trouble = "something accepts connections there, but it does not answer as a glwall renderer"
-        channel = shake_hands(connection, self._handshake, lambda: self._receive(connection))
+        is_jumbo = tcp.is_jumbo(connection)
+        handshake = Initiator(self._key, Link.SHOW, self._hello.to_greeting(padding=tcp.JUMBO_SEGMENT * is_jumbo))
+        channel = shake_hands(connection, handshake, lambda: self._receive(connection))
         self.trouble, self.deadline = self.STARTING, monotonic() + _STARTUP_SECONDS
         self.has_answered = True
         connection.settimeout(_STARTUP_SECONDS)
-        bytes_sent = len(self._handshake.opening) + tcp.write(connection, channel.outbox)
+        bytes_sent = len(handshake.opening) + tcp.write(connection, channel.outbox)
+        if is_jumbo and not tcp.await_acknowledgement(connection, _SECONDS_FOR_JUMBO):
+            raise _JumboLost
         welcome = None
         while welcome is None:
             try:

@@ -1,14 +1,12 @@
-"""The head node's end of a show: the sockets around a Sender."""
+"""The head node's end of a show: joins a Sender to its sockets, and to the nodes that come and go."""
 
 import json
 import logging
 import os
 import select
-import socket
-import struct
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -31,16 +29,16 @@ from glwall.protocol.delivery.peer import Peer
 from glwall.protocol.delivery.sender import Sender
 from glwall.protocol.delivery.spool import History
 from glwall.protocol.delivery.stragglers import Stragglers
-from glwall.protocol.net import connect, tcp
+from glwall.protocol.net import connect
 from glwall.protocol.net.admission import Admission
+from glwall.protocol.net.head_sockets import HeadSockets
 from glwall.protocol.net.reconnect import Reconnector
 from glwall.protocol.net.stats import ShowStats
+from glwall.protocol.threads import Crew
 from glwall.protocol.wire.blocks import Message, StreamKey
-from glwall.protocol.wire.datagrams import DatagramLayout
 from glwall.protocol.wire.endpoint import Endpoint, Multicast, Network, PeerError
 from glwall.protocol.wire.messages import ENDED, Kind, Picture
 
-_RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 _SECONDS_TO_EXPLAIN = 10.0
 _MOST_INPUTS = 4096
 _CROWDED = 8  # runnable threads for each CPU
@@ -49,7 +47,7 @@ _log = logging.getLogger(__name__)
 
 
 class Head:
-    """Single-threaded. Watch `fileno()` for reading; call `pump()` when it is readable or `timeout()` has passed."""
+    """For one thread. Watch `fileno()` for reading; call `pump()` when it is readable or `timeout()` has passed."""
 
     def __init__(
         self,
@@ -89,32 +87,24 @@ class Head:
             self._resources = resources.pop_all()
 
         self.capabilities, self.codecs = admission.capabilities, list(admission.codecs)
-        self.round_trips, self.wire_bytes = connect.ROUND_TRIPS + admission.round_trips, admission.bytes_sent
+        self.round_trips = connect.ROUND_TRIPS + admission.round_trips
         self.lost_nodes: dict[str, None] = {}  # all display nodes that were ever dropped, in order
-        self._transmitter = admission.transmitter
-        self._connections: dict[Peer, socket.socket] = {}
-        self._peers: dict[int, Peer] = {}
+        self._sockets = HeadSockets(self._poller, admission.transmitter, admission.bytes_sent)
+        self._resources.callback(self._sockets.close)
         for node in admission.nodes:
             self._connect(node.as_peer(), node)
         self._report = report
-        self._congested: set[socket.socket] = set()
-        self._buffer = memoryview(bytearray(tcp.READ_BYTES))
         self._poller.register(self._reconnector, select.EPOLLIN)
-        group = self._transmitter.group if self._transmitter else None
-        layout, window = (DatagramLayout(group.datagram_bytes), group.window) if group else (DatagramLayout(), 0)
-        if self._transmitter is not None:
-            self._poller.register(self._transmitter.socket, 0)
         self._deadline = now = monotonic()
         self._sender = Sender(
-            list(self._connections),
+            list(self._sockets.peers.values()),
             stream,
-            layout,
-            window,
             multicast=multicast,
             sync=sync,
             now=now,
-            group=group,
+            group=admission.transmitter.group if admission.transmitter else None,
             liveness=Liveness(_crowding),
+            spread=Crew("seal"),
         )
         self._membership = self._sender.membership
         self._stragglers = Stragglers(self._sender.events.append, now)
@@ -139,6 +129,14 @@ class Head:
     def live_nodes(self) -> list[str]:
         """With those that are joining. While it is empty, `can_send` stays true."""
         return [peer.name for peer in self._membership.peers]
+
+    @property
+    def wire_bytes(self) -> int:
+        return self._sockets.bytes_sent
+
+    @property
+    def spare_frames(self) -> int:
+        return self._sender.spare_frames
 
     @property
     def end_reason(self) -> str:
@@ -168,12 +166,15 @@ class Head:
         return max(0.0, self._deadline - monotonic())
 
     def pump(self, wait: float = 0.0) -> None:
-        events = self._poller.poll(wait, len(self._peers) + 2)
+        peers = self._sockets.peers
+        events = self._poller.poll(wait, len(peers) + 3)
         now, sender, reconnector = monotonic(), self._sender, self._reconnector
         if now >= self._stragglers.due_at:
             self._stragglers.sample(self._membership.pacers(), not sender.has_room, sender.barrier.frames, now)
         for fd, mask in events:
-            if mask != select.EPOLLOUT and (peer := self._peers.get(fd)):
+            if mask != select.EPOLLIN or fd not in peers:
+                self._sockets.note_event(fd, mask)
+            if mask != select.EPOLLOUT and (peer := peers.get(fd)):
                 self._read(peer, now)
             elif fd == reconnector.fileno():
                 reconnector.due_at = now
@@ -188,7 +189,9 @@ class Head:
         """If false, leave the next chunk where it is and ask again after the next `pump`."""
         return self._sender.has_room
 
-    def send(self, source: int, payload: bytes, show: bool, is_keyframe: bool = False, mid_frame: bool = False) -> None:
+    def send(
+        self, source: int, payload: bytes | memoryview, show: bool, is_keyframe: bool = False, mid_frame: bool = False
+    ) -> None:
         """Never blocks. A keyframe's payload is the first of a Packer, or its first since `restart`."""
         now = monotonic()
         self._sender.send(source, payload, show, now, is_keyframe, mid_frame)
@@ -227,7 +230,7 @@ class Head:
     def wants_part(self, source: int) -> bool:
         return self._joiners.wants_part(source)
 
-    def send_part(self, source: int, payload: bytes) -> None:
+    def send_part(self, source: int, payload: bytes | memoryview) -> None:
         """The payload must suit a new Unpacker."""
         self._joiners.take_part(source, payload, now := monotonic())
         self._transmit(now)
@@ -292,7 +295,7 @@ class Head:
                 self._reconnector.remove(name)
                 if peer := peers.get(name):
                     self._membership.dismiss(peer)
-                    self._hang_up(peer, reset=True)
+                    self._sockets.hang_up(peer, reset=True)
             elif new.layout != old.layout:
                 state.endpoint = new
                 if peer := peers.get(name):
@@ -354,13 +357,11 @@ class Head:
 
     def close(self) -> None:
         """Hangs up at once; call `drain` first for a tidy end."""
-        for peer, connection in list(self._connections.items()):
+        for peer in list(self._sockets.peers.values()):
             is_tidy = self._sender.has_finished(peer)
             if is_tidy and peer.has_picture:
                 peer.channel.send(Kind.GOODBYE)
-                with suppress(PeerError):
-                    tcp.write(connection, peer.channel.outbox)
-            self._hang_up(peer, reset=not is_tidy)
+            self._sockets.hang_up(peer, reset=not is_tidy)
         self._resources.close()
 
     def _connect(self, peer: Peer, node: connect.Connection) -> None:
@@ -370,9 +371,8 @@ class Head:
             "multicast" if peer.listens else "TCP",
             node.welcome.capabilities.driver,
         )
-        self.wire_bytes += node.bytes_sent
-        self._connections[peer], self._peers[node.connection.fileno()] = node.connection, peer
-        self._poller.register(node.connection, select.EPOLLIN)
+        self._sockets.bytes_sent += node.bytes_sent
+        self._sockets.add(peer, node.connection)
 
     def _admit(self, now: float) -> None:
         for node in self._reconnector.take_connected(now):
@@ -404,7 +404,7 @@ class Head:
                 self._reconnector.note_in_step(peer, now)
             case NodeLost(peer, reason, owner):
                 _log.info("node %s is dropped, at message %d: %s", peer.name, peer.drawn, reason)
-                self._hang_up(peer, reset=True)
+                self._sockets.hang_up(peer, reset=True)
                 self._reconnector.note_loss(peer, reason, now)
                 if self._reconnector.states[peer.name].drops and owner is None:
                     self.lost_nodes[peer.name] = None
@@ -417,60 +417,26 @@ class Head:
 
     def _read(self, peer: Peer, now: float) -> None:
         try:
-            data = tcp.read(self._connections[peer], self._buffer)
+            data = self._sockets.read(peer)
         except PeerError as error:
             self._membership.drop(peer, str(error))
         else:
             self._sender.take_stream(peer, data, now)
 
     def _transmit(self, now: float) -> None:
-        sender = self._sender
-        next_batch_at = self._multicast(now)
+        sender, sockets = self._sender, self._sockets
+        if probes := sender.take_probes():
+            sockets.multicast_probes(probes)
+        next_batch_at = sockets.multicast(sender.delivery.window, now)
         sender.flush(now)
         while sender.events:
             self._handle(sender.events.popleft(), now)
-        for peer, connection in self._connections.items():
-            if outbox := peer.channel.outbox:
-                try:
-                    self.wire_bytes += tcp.write(connection, outbox)
-                except PeerError:
-                    outbox.clear()  # reading will find the end too, after the node's last word
-                self._watch(connection, select.EPOLLIN, congested=bool(outbox))
+        sockets.write_outboxes()
         self._deadline = sender.deadline if next_batch_at is None else min(sender.deadline, next_batch_at)
         if self._reconnector.due_at < self._deadline and not self._is_ending:
             self._deadline = self._reconnector.due_at
         if self._joiners.backlogs and self._joiners.can_send:
             self._deadline = now
-
-    def _multicast(self, now: float) -> float | None:
-        """Sends what may leave, and returns when to try again unless the socket or a node will say so."""
-        if self._transmitter is None:
-            return None
-        if probe := self._sender.take_probe():
-            self.wire_bytes += len(probe) * self._transmitter.send(probe)
-        window, congested = self._sender.delivery.window, False
-        while (ready_at := window.ready_at()) is not None and ready_at <= now:
-            batch = window.next_batch()
-            if congested := not self._transmitter.send(batch):
-                break
-            self.wire_bytes += len(batch)
-            window.mark_sent(now)
-        self._watch(self._transmitter.socket, 0, congested)
-        return None if congested else ready_at
-
-    def _watch(self, connection: socket.socket, events: int, congested: bool) -> None:
-        if congested != (connection in self._congested):
-            self._congested ^= {connection}
-            self._poller.modify(connection, events | select.EPOLLOUT if congested else events)
-
-    def _hang_up(self, peer: Peer, reset: bool) -> None:
-        connection = self._connections.pop(peer)
-        del self._peers[connection.fileno()]
-        self._poller.unregister(connection)
-        self._congested.discard(connection)
-        if reset:  # or the goodbye would queue behind frames that no one will draw
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
-        connection.close()
 
 
 def _crowding() -> float:

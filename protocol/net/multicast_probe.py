@@ -1,4 +1,4 @@
-"""Finds out which nodes multicast reaches. Switches and firewalls often drop it."""
+"""Finds out which nodes multicast reaches, and which with jumbo frames. Switches and firewalls often drop either."""
 
 import fcntl
 import ipaddress
@@ -14,14 +14,15 @@ from glwall.protocol.net import tcp
 from glwall.protocol.net.connect import Connection
 from glwall.protocol.net.udp import Transmitter
 from glwall.protocol.wire.blocks import StreamKey
-from glwall.protocol.wire.datagrams import LARGEST_DATAGRAM, SMALLEST_DATAGRAM
+from glwall.protocol.wire.datagrams import LARGEST_DATAGRAM, PLAIN_DATAGRAM, SMALLEST_DATAGRAM
 from glwall.protocol.wire.endpoint import ConnectError, Network, PeerError
-from glwall.protocol.wire.greetings import probe
+from glwall.protocol.wire.greetings import probes
 from glwall.protocol.wire.messages import Kind, read_text
 
 _LARGEST_WINDOW = 4 << 20
 _FIRST_PAUSE_SECONDS = 0.002
 _LONGEST_PAUSE_SECONDS = 0.05
+_SMALLEST_JUMBO_MTU = 2000
 _IP_MTU = 14
 _SIOCGIFADDR = 0x8915
 _IP_AND_UDP_HEADERS = 28
@@ -30,6 +31,7 @@ _IP_AND_UDP_HEADERS = 28
 class Reach(NamedTuple):
     transmitter: Transmitter | None  # None if the head node cannot multicast
     deaf: dict[str, str]  # why, by node
+    jumbo: set[str]  # the nodes that hear jumbo frames
     bytes_sent: int
 
 
@@ -37,13 +39,12 @@ def probe_nodes(nodes: Sequence[Connection], stream: StreamKey, patience: float,
     try:
         transmitter = open_transmitter(nodes, network)
     except OSError as error:
-        return Reach(None, {node.name: f"the head node cannot multicast: {error.strerror}" for node in nodes}, 0)
+        return Reach(None, {node.name: f"the head node cannot multicast: {error.strerror}" for node in nodes}, set(), 0)
     try:
-        deaf, bytes_sent = find_deaf(nodes, transmitter, stream, monotonic() + patience)
+        return find_reach(nodes, transmitter, stream, monotonic() + patience)
     except BaseException:
         transmitter.socket.close()
         raise
-    return Reach(transmitter, deaf, bytes_sent)
 
 
 def open_transmitter(nodes: Sequence[Connection], network: Network) -> Transmitter:
@@ -53,9 +54,10 @@ def open_transmitter(nodes: Sequence[Connection], network: Network) -> Transmitt
     if network.interface is not None:
         source = _address_of(network.interface)
     mtu = min(node.connection.getsockopt(socket.IPPROTO_IP, _IP_MTU) for node in nodes)
-    datagram_bytes = max(SMALLEST_DATAGRAM, min(LARGEST_DATAGRAM, mtu - _IP_AND_UDP_HEADERS))
+    datagram_bytes = max(SMALLEST_DATAGRAM, min(PLAIN_DATAGRAM, mtu - _IP_AND_UDP_HEADERS))
+    jumbo_bytes = min(LARGEST_DATAGRAM, mtu - _IP_AND_UDP_HEADERS) if mtu >= _SMALLEST_JUMBO_MTU else 0
     window = min(_LARGEST_WINDOW, *(node.welcome.receive_buffer for node in nodes))
-    return Transmitter(source, datagram_bytes, window, network.group, network.port)
+    return Transmitter(source, datagram_bytes, jumbo_bytes, window, network.group, network.port)
 
 
 def _address_of(interface: str) -> str:
@@ -68,12 +70,9 @@ def _address_of(interface: str) -> str:
             raise ConnectError(f"network.interface in the wall file: {cause}") from None
 
 
-def find_deaf(
-    nodes: Sequence[Connection], transmitter: Transmitter, stream: StreamKey, deadline: float
-) -> tuple[dict[str, str], int]:
-    """Why multicast does not reach each node that it does not, and the bytes that it took to learn that."""
+def find_reach(nodes: Sequence[Connection], transmitter: Transmitter, stream: StreamKey, deadline: float) -> Reach:
     group = transmitter.group
-    datagram = probe(stream, group.datagram_bytes)
+    datagrams, jumbo = probes(stream, group), set()
     deaf = {node.name: f"nothing sent to {group.address}, UDP port {group.port}, arrives" for node in nodes}
     undecided = {node.connection.fileno(): node for node in nodes}
     buffer = memoryview(bytearray(1 << 16))
@@ -85,18 +84,20 @@ def find_deaf(
             bytes_sent += tcp.write(node.connection, node.channel.outbox)
             poller.register(node.connection, select.POLLIN)
         while undecided and monotonic() < deadline:
-            transmitter.send(datagram)
-            bytes_sent += len(datagram)
+            for datagram in datagrams:
+                bytes_sent += transmitter.send([datagram])
             for fd, _ in poller.poll(1000 * pause):
                 node = undecided[fd]
                 for kind, body in node.channel.feed(tcp.read(node.connection, buffer)):
                     if kind == Kind.FAILED:
                         raise PeerError(read_text(body))
-                    if kind in (Kind.PROBE_OK, Kind.MULTICAST_FAILED) and fd in undecided:
+                    if kind == Kind.JUMBO_PROBE_OK:
+                        jumbo.add(node.name)
+                    if kind in (Kind.PROBE_OK, Kind.JUMBO_PROBE_OK, Kind.MULTICAST_FAILED) and fd in undecided:
                         del undecided[fd]
                         poller.unregister(fd)
                         deaf[node.name] = read_text(body)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
     except PeerError as error:
         raise ConnectError(f"node {node.name}: {error}") from error
-    return {name: reason for name, reason in deaf.items() if reason}, bytes_sent
+    return Reach(transmitter, {name: reason for name, reason in deaf.items() if reason}, jumbo, bytes_sent)

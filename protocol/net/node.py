@@ -1,13 +1,16 @@
 """A display node's end of a show: the sockets around a Receiver."""
 
 import ipaddress
+import os
 import select
 import socket
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from time import monotonic, sleep
 
+from glwall.protocol.codec.buffers import BULK_BYTES
 from glwall.protocol.crypto.channel import MAX_BODY_BYTES
 from glwall.protocol.delivery.liveness import HEARTBEAT_SECONDS
 from glwall.protocol.delivery.receiver import Receiver
@@ -17,22 +20,25 @@ from glwall.protocol.net.acceptor import AcceptedConnection
 from glwall.protocol.net.igmp import GroupMembership
 from glwall.protocol.net.udp import RECEIVE_BUFFER, Listener
 from glwall.protocol.stream.capabilities import Capabilities
+from glwall.protocol.threads import Crew, named_threads
 from glwall.protocol.wire.blocks import Message
 from glwall.protocol.wire.endpoint import PeerError
 from glwall.protocol.wire.greetings import Hello, Purpose, Welcome
 from glwall.protocol.wire.messages import COMPARED, FLIPPED, PASS_KEY, PULSE, RECT, SOFT, Group, Kind
 
-_HELP_SECONDS = 0.004
+_INTAKE_SECONDS = 0.1  # for which the intake thread goes on after a large message
 _HEAD_LOST_MS = 3000  # without an acknowledgement from the head node's kernel
 _MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
 _LONGEST_TEXT = 8192
+_FASTEST_LINK = 1.25e9  # bytes a second
 _GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more than the datagrams do
 
 
 class Node:
     """Methods raise PeerError once the head node is gone.
 
-    A thread sends heartbeats, so that a frame may take any time.
+    A thread sends heartbeats, so that a frame may take any time. Another, the *intake*, empties the sockets while
+    messages are large. At other times `pump` does that, which saves a small frame the hand-over.
     """
 
     def __init__(
@@ -47,21 +53,27 @@ class Node:
         tcp.tune(self._connection)
         self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _HEAD_LOST_MS)
         self._channel = accepted.channel()
-        self.receiver = Receiver(self._channel, accepted.hello.stream, accepted.hello.purpose is Purpose.JOIN)
+        joins = accepted.hello.purpose is Purpose.JOIN
+        self.receiver = Receiver(self._channel, accepted.hello.stream, joins, Crew("open"))
         self._listener = Listener(receive_buffer)
         self._receive_buffer = receive_buffer
         self._group: Group | None = None
         self._membership: GroupMembership | None = None
-        self._buffer = memoryview(bytearray(tcp.READ_BYTES))
+        self._reader = tcp.FrameReader(self._connection)
         self._poller = select.epoll()
         self._poller.register(self._connection, select.EPOLLIN)
+        self._intake_thread = named_threads("intake")
+        self._intake: Future[None] | None = None
+        self._bulk_at = -_INTAKE_SECONDS
+        self._news = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)  # from the intake
+        self._news_poller = select.poll()
+        self._news_poller.register(self._news, select.POLLIN)
         self._speaking = threading.Lock()
         self._closed = threading.Event()
         self._is_at_work = is_at_work
-        self.reads_ahead = False  # the thread also empties the sockets, for nodes that draw different frames
+        self.reads_ahead = False  # the intake takes all multicast, for nodes that draw different frames
         self.address: str = self._connection.getsockname()[0]  # at which the head node reaches it
         self._pumps = 0  # odd during one
-        self._was_helped = False
         self._flip: tuple[int, float] | None = None
         threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
 
@@ -72,6 +84,7 @@ class Node:
     def watch(self, fd: int) -> None:
         """Makes `pump` return when `fd` is readable too."""
         self._poller.register(fd, select.EPOLLIN)
+        self._news_poller.register(fd, select.POLLIN)
 
     def report_drawn(self, at_once: bool = True) -> None:
         """The oldest message is finished. If not `at_once`, the head node hears of it with the next report."""
@@ -93,22 +106,31 @@ class Node:
         self._flip = message, monotonic()
 
     def pump(self, block: bool, until: float | None = None) -> None:
+        """It may return with nothing new."""
         receiver = self.receiver
-        with self._speaking:
-            self._pumps += 1
-            block, self._was_helped = block and not self._was_helped, False
+        self._pumps += 1
         began = monotonic()
-        if block and self._group is not None and receiver.is_mid_burst:
-            sleep(_GATHER_SECONDS)
-        deadline = receiver.deadline if until is None else min(until, receiver.deadline or until)
-        wait = 0.0 if not block else -1.0 if deadline is None else max(0.0, deadline - began)
+        if self._intake is not None:
+            self._follow_intake(self._intake, 0.0 if not block else None if until is None else max(0.0, until - began))
+            receiver.idle_seconds += block * (monotonic() - began)
+            self._pumps += 1
+            return
+        wait = 0.0
+        if block:
+            if self._group is not None and receiver.is_mid_burst:
+                sleep(_GATHER_SECONDS)
+            deadline = receiver.deadline if until is None else min(until, receiver.deadline or until)
+            wait = -1.0 if deadline is None else max(0.0, deadline - began)
         events = self._poller.poll(wait, 4)
         now = monotonic()
         if block:
             receiver.idle_seconds += now - began
+        self._pumps += 1
         with self._speaking:
-            self._pumps += 1
             self._take_in(self._connection.fileno() in dict(events), now)
+        if self._wants_intake(now):
+            self._intake = self._intake_thread.submit(self._run_intake)
+            self._intake.add_done_callback(lambda _: os.eventfd_write(self._news, 1))
 
     def send_input(self, payload: bytes) -> None:
         self._say(Kind.INPUT, payload)
@@ -164,20 +186,59 @@ class Node:
         self._closed.set()
         with suppress(OSError):
             self._connection.shutdown(socket.SHUT_RDWR)
+        self._intake_thread.shutdown()
         with self._speaking:
             self._connection.close()
             self._leave_group()
         self._poller.close()
+        os.close(self._news)
 
     def _say(self, kind: Kind, body: bytes | memoryview = b"") -> None:
         with self._speaking:
             self._channel.send(kind, body)
             tcp.write(self._connection, self._channel.outbox)
 
+    def _wants_intake(self, now: float) -> bool:
+        return now - self._bulk_at < _INTAKE_SECONDS or (self.reads_ahead and self._group is not None)
+
+    def _follow_intake(self, intake: Future[None], wait: float | None) -> None:
+        if wait != 0 and not intake.done():
+            self._news_poller.poll(wait and 1000 * wait)
+            with suppress(BlockingIOError):
+                os.eventfd_read(self._news)
+        if intake.done():
+            self._intake = None
+            intake.result()
+
+    def _run_intake(self) -> None:
+        receiver, connection = self.receiver, self._connection.fileno()
+        taken_at = 0.0
+        while self._wants_intake(now := monotonic()):
+            poller = select.poll()
+            poller.register(connection, select.POLLIN)
+            if self._group is not None:
+                poller.register(self._listener.socket, select.POLLIN)
+            if receiver.is_mid_message and (left := taken_at + self._seconds_to_gather() - now) > 0:
+                sleep(left)
+            wait = _INTAKE_SECONDS if receiver.deadline is None else max(0.0, receiver.deadline - now)
+            events = poller.poll(1000 * wait)
+            taken_at = monotonic()
+            with self._speaking:
+                before = len(receiver.messages), receiver.notices
+                self._take_in(connection in dict(events), taken_at)
+                has_news = before != (len(receiver.messages), receiver.notices)
+            if has_news:
+                os.eventfd_write(self._news, 1)
+
+    def _seconds_to_gather(self) -> float:
+        """Between reads of a long message, so that each has blocks for several threads, and no window fills."""
+        window = self._group.window if self._group else RECEIVE_BUFFER
+        return min(window, RECEIVE_BUFFER) / 4 / _FASTEST_LINK
+
     def _take_in(self, from_connection: bool, now: float) -> None:
         receiver = self.receiver
         if from_connection:
-            receiver.take_stream(tcp.read(self._connection, self._buffer), now)
+            receiver.take_stream(self._reader.read(), now)
         if receiver.group is not self._group:
             self._change_group(now)
         if self._group is not None:
@@ -191,7 +252,10 @@ class Node:
             if receiver.is_deaf(now):
                 self._keep_membership(now)
             receiver.report()
-        tcp.write(self._connection, self._channel.outbox)
+        if receiver.messages and len(receiver.messages[-1].payload) >= BULK_BYTES:
+            self._bulk_at = now
+        if self._channel.outbox:
+            tcp.write(self._connection, self._channel.outbox)
 
     def _tell_flip(self) -> None:
         if (flip := self._flip) is not None:
@@ -202,7 +266,7 @@ class Node:
         # Counting beats, not seconds, keeps a pause of the whole process from looking like a stuck driver.
         busy = stalled = pumps = 0
         with suppress(PeerError):
-            while self._rest():
+            while not self._closed.wait(HEARTBEAT_SECONDS):
                 busy = busy + 1 if pumps == self._pumps and pumps % 2 == 0 else 0
                 stalled = stalled + 1 if busy and not self._is_at_work() else 0
                 pumps = self._pumps
@@ -212,19 +276,6 @@ class Node:
                 self._say(
                     Kind.HEARTBEAT, PULSE.pack(monotonic(), busy * HEARTBEAT_SECONDS, stalled * HEARTBEAT_SECONDS)
                 )
-
-    def _rest(self) -> bool:
-        """Until the next beat; False if the node is closed."""
-        beat_at = monotonic() + HEARTBEAT_SECONDS
-        while (left := beat_at - monotonic()) > 0:
-            helps = self.reads_ahead and self._group is not None
-            if self._closed.wait(min(left, _HELP_SECONDS) if helps else left):
-                return False
-            with self._speaking:
-                if helps and self._pumps % 2 == 0 and not self._closed.is_set():
-                    self._was_helped = True
-                    self._take_in(True, monotonic())
-        return True
 
     def _keep_membership(self, now: float) -> None:
         if self._membership:

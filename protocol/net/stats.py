@@ -74,6 +74,7 @@ class ShowStats:
             "bytes_per_second": round((wire_bytes - then.wire_bytes) / seconds),
             "loss": max((node["loss"] for node in nodes.values()), default=0.0),
             "group": {"address": group.address, "port": group.port} if group else None,
+            "datagram_bytes": layout.datagram_bytes if (layout := sender.delivery.layout) else None,
             "skew_ms": sender.barrier.skew.summary(),
             "slowest_node": max(
                 (p.name for p in sender.membership.peers), key=lambda name: nodes[name]["busy"], default=None

@@ -5,8 +5,13 @@ import errno
 import mmap
 import secrets
 import socket
+import sys
+from array import array
+from collections.abc import Sequence
 from contextlib import suppress
 
+from glwall.protocol.codec.buffers import Bytes
+from glwall.protocol.wire.datagrams import Arrivals
 from glwall.protocol.wire.endpoint import DEFAULT_PORT
 from glwall.protocol.wire.messages import Group
 
@@ -22,39 +27,45 @@ class Transmitter:
     """Multicasts to the given group, or else to a new one for each show."""
 
     def __init__(
-        self, source: str, datagram_bytes: int, window: int, address: str | None = None, port: int | None = None
+        self, source: str, datagram_bytes: int, jumbo_bytes: int, window: int, address: str | None, port: int | None
     ) -> None:
         port = port or DEFAULT_PORT
         address = address or f"239.255.{secrets.randbelow(255)}.{secrets.randbelow(256)}"
-        self._datagram_bytes = datagram_bytes
         self._segments = True
         self.socket = socket.socket(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
         try:
             self.socket.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton(source))
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER)
-            self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, datagram_bytes)
+            self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, 0)  # a kernel that lacks it refuses
             self.socket.bind((source, 0))
             self.socket.connect((address, port))
         except OSError:
             self.socket.close()
             raise
-        self.group = Group(address, port, source, self.socket.getsockname()[1], datagram_bytes, window)
+        self.group = Group(address, port, source, self.socket.getsockname()[1], datagram_bytes, window, jumbo_bytes)
 
-    def send(self, batch: bytes | bytearray) -> bool:
-        """False if the send buffer is full. Any other failure is loss, which the nodes report."""
-        step = len(batch) if self._segments else self._datagram_bytes
+    def send(self, batch: Sequence[Bytes]) -> int:
+        """Takes one datagram, or several in two parts each. Returns their size, or 0 if the send buffer is full.
+
+        Any other failure is loss, which the nodes report.
+        """
         start = 0
         try:
-            for start in range(0, len(batch), step):
-                self.socket.send(memoryview(batch)[start : start + step])
+            if len(batch) <= 2:
+                return self.socket.sendmsg(batch)
+            if self._segments:
+                size = (len(batch[0]) + len(batch[1])).to_bytes(2, sys.byteorder)
+                return self.socket.sendmsg(batch, [(socket.IPPROTO_UDP, _UDP_SEGMENT, size)])
+            for start in range(0, len(batch), 2):
+                self.socket.sendmsg(batch[start : start + 2])
         except BlockingIOError:
-            return start > 0
+            if not start:
+                return 0
         except OSError as error:
             if error.errno == errno.EIO and self._segments:  # a card with no checksum offload
                 self._segments = False
-                self.socket.setsockopt(socket.IPPROTO_UDP, _UDP_SEGMENT, 0)
                 return self.send(batch)
-        return True
+        return sum(map(len, batch))
 
 
 class _Vector(ctypes.Structure):
@@ -91,7 +102,7 @@ class Listener:
         memory = mmap.mmap(-1, _SLOTS * _SLOT_BYTES, mmap.MAP_PRIVATE)  # pages cost nothing until they are used
         base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
         starts = range(0, len(memory), _SLOT_BYTES)
-        self._slots = [memoryview(memory)[start : start + _SLOT_BYTES] for start in starts]
+        self._slots = memoryview(memory)
         self._envelopes = (_Envelope * _SLOTS)()
         for envelope, start in zip(self._envelopes, starts, strict=True):
             envelope.vectors, envelope.vector_count = ctypes.pointer(_Vector(base + start, _SLOT_BYTES)), 1
@@ -104,7 +115,9 @@ class Listener:
         self.socket.bind((group.address, group.port))
         self.socket.connect((group.source, group.source_port))  # the kernel now drops what others send to the group
 
-    def receive(self) -> tuple[list[memoryview], bool]:
+    def receive(self) -> tuple[Arrivals | None, bool]:
         """Datagrams that last until the next call, and whether more may be waiting."""
         count = max(0, self._receive_many(self.socket.fileno(), self._envelopes, _SLOTS, 0, None))
-        return [slot[:size] for slot, size in zip(self._slots, self._sizes[:count], strict=False)], count == _SLOTS
+        return Arrivals(
+            self._slots, _SLOT_BYTES, array("I", self._sizes[:count].tobytes())
+        ) if count else None, count == _SLOTS

@@ -1,103 +1,130 @@
 """How a block lies in datagrams.
 
-Each datagram is a 64-bit header and one piece of a block. The headers of a block's pieces are consecutive numbers,
-so `struct` can cut, join and check a whole run of datagrams with no Python for each.
+Each datagram is a 64-bit header, as in pieces.h, and one piece of a block. The pieces that one GSO send carries are a
+*batch*. They leave from where they lie, and are gathered with one copy.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+import ctypes
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from operator import itemgetter
 from struct import Struct
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-LARGEST_DATAGRAM = 1472  # fills an Ethernet frame
+from glwall.protocol.codec.buffers import Address, Bytes, address, scratch
+from glwall.protocol.wire.c_api import JUMBO_SHIFT, LENGTH_SHIFT, MOST_RUNS, NUMBER_SHIFT, PieceLimits, PieceRun, load
+
+PLAIN_DATAGRAM = 1472  # fills an Ethernet frame
 SMALLEST_DATAGRAM = 548
-PIECES_IN_BLOCK = 44  # the most that one GSO send carries
+LARGEST_DATAGRAM = 8972  # fills a jumbo frame
+MOST_ARRIVED_BYTES = 9 << 20  # at once
 
-_HEADER = Struct("<Q")  # block number (40 bits), the block's length (16), the piece's index (8)
-_BLOCK_NUMBERS = 1 << 40  # in a header they wrap round
-
-
-class Run(NamedTuple):
-    """Consecutive pieces of one block. Nothing in it is authenticated yet."""
-
-    block: int
-    length: int
-    first: int
-    pieces: Sequence[bytes]
-
-
-def buffer_cost(length: int, pieces: int) -> int:
-    """A safe guess at what datagrams take from a receive buffer: the kernel charges for whole allocations."""
-    return length * 3 // 2 + 900 * pieces
+_HEADER = Struct("<Q")
+_RUN = Struct("=QII")  # a PieceRun
+_BLOCK_NUMBERS = 1 << 64 - NUMBER_SHIFT  # in a header they wrap round
+_LENGTHS = 1 << NUMBER_SHIFT - LENGTH_SHIFT
+_INDEXES = 1 << JUMBO_SHIFT
+_PIECES_IN_BATCH = 44
+_LONGEST_BATCH = _PIECES_IN_BATCH * (PLAIN_DATAGRAM - _HEADER.size)
+_MOST_PIECES = 64  # a HOLE has a bit for each
+_MOST_BATCHES = 4
+_LEAST_BLOCKS_IN_WINDOW = 16  # by their length
 
 
 @cache
-def _repeated(field: str, count: int) -> Struct:
-    return Struct("<" + field * count)
+def _cutter(size: int, count: int) -> Callable[[memoryview], tuple[memoryview, ...]]:
+    """With no Python for each piece. `count` is at least 2."""
+    return itemgetter(*(slice(start, start + size) for start in range(0, count * size, size)))
 
 
 class DatagramLayout:
-    def __init__(self, datagram_bytes: int = LARGEST_DATAGRAM) -> None:
+    def __init__(self, datagram_bytes: int = PLAIN_DATAGRAM, window: int = 0) -> None:
+        """In a large window a block may have several batches, which saves work for each."""
         if not SMALLEST_DATAGRAM <= datagram_bytes <= LARGEST_DATAGRAM:
             raise ValueError(f"datagrams of {datagram_bytes} bytes are out of range")
         self.datagram_bytes = datagram_bytes
+        self.is_jumbo = datagram_bytes > PLAIN_DATAGRAM
         self.piece_bytes = datagram_bytes - _HEADER.size
-        self.block_bytes = PIECES_IN_BLOCK * self.piece_bytes
-        self._piece = f"{self.piece_bytes}s"
-        self._header_alone = f"Q{self.piece_bytes}x"
-        self._piece_alone = f"{_HEADER.size}x{self.piece_bytes}s"
+        self._batch_pieces = min(_PIECES_IN_BATCH, _LONGEST_BATCH // self.piece_bytes)
+        self.batch_bytes = self._batch_pieces * self.piece_bytes
+        batches = min(_MOST_PIECES // self._batch_pieces, window // _LEAST_BLOCKS_IN_WINDOW // self.batch_bytes)
+        self.longest_block = max(1, min(batches, _MOST_BATCHES)) * self.batch_bytes
 
     def count(self, length: int) -> int:
         return -(-length // self.piece_bytes)
 
     def cost(self, length: int) -> int:
-        return buffer_cost(length, self.count(length))
+        """A safe guess at what a block takes from a receive buffer: the kernel charges for whole allocations.
 
-    def cut(self, encrypted: bytes) -> list[bytes]:
-        full, rest = divmod(len(encrypted), self.piece_bytes)
-        pieces = list(_repeated(self._piece, full).unpack_from(encrypted))
-        if rest:
-            pieces.append(encrypted[-rest:])
-        return pieces
+        That of plain datagrams also covers jumbo ones.
+        """
+        return length * 3 // 2 + 900 * -(-length // self.piece_bytes)
 
-    def batch(self, block: int, encrypted: bytes) -> bytearray:
-        """The block's datagrams end to end, as GSO takes them."""
+    def cut(self, encrypted: Bytes) -> Sequence[Bytes]:
+        count = self.count(len(encrypted))
+        return _cutter(self.piece_bytes, count)(memoryview(encrypted)) if count > 1 else [encrypted]
+
+    def batches(self, block: int, encrypted: Bytes) -> list[list[Bytes]]:
+        """Each is headers and pieces in turn."""
+        header = block % _BLOCK_NUMBERS << NUMBER_SHIFT | len(encrypted) << LENGTH_SHIFT | self.is_jumbo << JUMBO_SHIFT
+        if len(encrypted) <= self.piece_bytes:
+            return [[_HEADER.pack(header), encrypted]]
         pieces = self.cut(encrypted)
-        batch = bytearray(_HEADER.pack(block % _BLOCK_NUMBERS << 24 | len(encrypted) << 8)).join([b"", *pieces])
-        batch[:: self.datagram_bytes] = bytes(range(len(pieces)))
-        return batch
+        parts: list[Bytes] = [b""] * (2 * len(pieces))
+        parts[::2] = map(_HEADER.pack, range(header, header + len(pieces)))
+        parts[1::2] = pieces
+        step = 2 * self._batch_pieces
+        return [parts[start : start + step] for start in range(0, len(parts), step)]
 
-    def runs(self, arrivals: Sequence[bytes | memoryview], wanted: range) -> Iterator[Run]:
-        """Finds the pieces of wanted blocks. An arrival is one datagram, or several that GRO has joined."""
-        data = b"".join(arrivals)
-        sizes = map(len, arrivals)
-        start = boundary = 0
-        while len(data) - start > _HEADER.size:
-            run = self._run_at(data, start, wanted.start)
-            if run is not None:
-                end = start + (len(run.pieces) - 1) * self.datagram_bytes + _HEADER.size + len(run.pieces[-1])
-                if run.block in wanted:
-                    yield run
-                    start = end
-                    continue
-            # Junk can claim any length, so never skip past the end of the arrival that held it.
-            while boundary <= start:
-                boundary += next(sizes)
-            start = boundary if run is None else min(end, boundary)
 
-    def _run_at(self, data: bytes, start: int, oldest: int) -> Run | None:
-        header = _HEADER.unpack_from(data, start)[0]
-        length, first = header >> 8 & 0xFFFF, header & 0xFF
-        if not first * self.piece_bytes < length <= self.block_bytes:
-            return None
-        full, rest = divmod(length, self.piece_bytes)
-        count = min(full - first, (len(data) - start) // self.datagram_bytes)
-        headers = _repeated(self._header_alone, count).unpack_from(data, start)
-        if headers != tuple(range(header, header + count)):
-            count = next(index for index, other in enumerate(headers) if other != header + index)
-        pieces = _repeated(self._piece_alone, count).unpack_from(data, start)
-        if rest and first + count == full:
-            start += count * self.datagram_bytes + _HEADER.size
-            if start + rest <= len(data) and _HEADER.unpack_from(data, start - _HEADER.size)[0] == header + count:
-                pieces += (data[start : start + rest],)
-        return Run(oldest + ((header >> 24) - oldest) % _BLOCK_NUMBERS, length, first, pieces) if pieces else None
+class Arrivals(NamedTuple):
+    """Each is one datagram, or several that GRO has joined, in a slot of its own."""
+
+    slots: memoryview
+    stride: int
+    sizes: "array[int]"
+
+    @classmethod
+    def of(cls, arrivals: Sequence[Bytes]) -> Self:
+        stride = max(map(len, arrivals), default=0)
+        slots = bytearray().join(bytes(arrival).ljust(stride) for arrival in arrivals)
+        return cls(memoryview(slots), stride, array("I", map(len, arrivals)))
+
+    def joined(self) -> bytes:
+        return b"".join(self.slots[index * self.stride :][:size] for index, size in enumerate(self.sizes))
+
+
+# Consecutive pieces of one block, not yet authenticated: its number, length and layout; the first piece's index, their
+# count and their bytes.
+Run = tuple[int, int, DatagramLayout, int, int, memoryview]
+
+
+class Layouts:
+    """Those of one show. Each block has one or the other, and its headers say which."""
+
+    def __init__(self, plain: DatagramLayout | None = None, jumbo: DatagramLayout | None = None) -> None:
+        self.plain = plain or DatagramLayout()
+        self.jumbo = jumbo
+        limits = [PieceLimits(each.piece_bytes, each.longest_block) for each in (self.plain, jumbo) if each]
+        self._limits = (PieceLimits * 2)(*limits)
+
+    @cached_property
+    def _room(self) -> tuple[memoryview, Address, "ctypes.Array[PieceRun]", memoryview]:
+        runs = (PieceRun * MOST_RUNS)()
+        return *scratch(MOST_ARRIVED_BYTES), runs, memoryview(runs).cast("B")
+
+    def runs(self, arrivals: Arrivals, oldest: int) -> Iterator[Run]:
+        """They last until the next call. Numbers are taken to be `oldest` or later."""
+        slots, stride, sizes = arrivals
+        if stride * len(sizes) > min(len(slots), MOST_ARRIVED_BYTES) or max(sizes, default=0) > stride:
+            raise ValueError("the arrivals do not fit their slots")
+        pieces, room, runs, run_bytes = self._room
+        gather = load().glwall_gather_pieces
+        count = gather(address(slots), stride, sizes.tobytes(), len(sizes), self._limits, room, runs)
+        start = 0
+        for header, piece_count, end in _RUN.iter_unpack(run_bytes[: count * _RUN.size]):
+            block = oldest + ((header >> NUMBER_SHIFT) - oldest) % _BLOCK_NUMBERS
+            layout = self.jumbo if self.jumbo and header & _INDEXES else self.plain
+            yield block, (header >> LENGTH_SHIFT) % _LENGTHS, layout, header % _INDEXES, piece_count, pieces[start:end]
+            start = end

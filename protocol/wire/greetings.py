@@ -9,7 +9,7 @@ from glwall.protocol.stream.capabilities import Capabilities
 from glwall.protocol.stream.version import describe_difference
 from glwall.protocol.wire.blocks import StreamKey
 from glwall.protocol.wire.endpoint import PeerError
-from glwall.protocol.wire.messages import read_text
+from glwall.protocol.wire.messages import Group, read_text
 from glwall.protocol.wire.show_card import ShowCard
 
 
@@ -48,9 +48,9 @@ class Hello(NamedTuple):
         except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise PeerError(f"its greeting is malformed ({error!r})") from None
 
-    def to_greeting(self) -> bytes:
-        """The layout may be long, so it follows the rest as it is."""
-        return f"{self._replace(layout='').to_json()}\n{self.layout}".encode()
+    def to_greeting(self, padding: int = 0) -> bytes:
+        """The layout may be long, so it follows the rest as it is. Padding tests whether the path takes long frames."""
+        return f"{self._replace(layout='').to_json()}{' ' * padding}\n{self.layout}".encode()
 
     @classmethod
     def from_greeting(cls, greeting: bytes) -> Self:
@@ -88,6 +88,7 @@ class Welcome(NamedTuple):
             raise PeerError(f"its answer is malformed ({error!r})") from None
 
 
-def probe(stream: StreamKey, size: int) -> bytes:
-    """A datagram of full size that only this show can make, and that is no piece of any block."""
-    return bytes(8) + hashlib.shake_256(b"glwall probe" + stream.key).digest(size - 8)
+def probes(stream: StreamKey, group: Group) -> list[bytes]:
+    """A full datagram of each size, largest first. Only this show can make them, and they are no piece of a block."""
+    sizes = filter(None, (group.jumbo_bytes, group.datagram_bytes))
+    return [bytes(8) + hashlib.shake_256(b"glwall probe %d" % size + stream.key).digest(size - 8) for size in sizes]

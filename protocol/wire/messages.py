@@ -5,6 +5,8 @@ from enum import IntEnum
 from struct import Struct
 from typing import NamedTuple
 
+from glwall.protocol.wire.datagrams import DatagramLayout, Layouts
+
 
 class Kind(IntEnum):
     # From the head node.
@@ -24,7 +26,7 @@ class Kind(IntEnum):
     BACKLOG_PART = 14  # the start of a long payload
     # From a display node.
     WELCOME = 16  # Welcome, as JSON
-    PROBE_OK = 17  # the probe arrived
+    PROBE_OK = 17  # the plain probe arrived, and no jumbo one
     MULTICAST_FAILED = 18  # text: why the group cannot be joined
     STATUS = 19  # STATUS
     NACK = 20  # one HOLE for each damaged block
@@ -52,6 +54,7 @@ class Kind(IntEnum):
     CHECK_FAILED = 43  # PASS_KEY
     END = 44  # text: why the head node is to end its show
     VIEW_MARGINS = 45  # opaque: where the 3D view lies in the window
+    JUMBO_PROBE_OK = 46
     # Between the ranks of --parts.
     RANK = 48  # a message from one launcher to another
     RANK_PART = 49  # the start of a long one
@@ -65,7 +68,7 @@ class Kind(IntEnum):
 PROGRESS = Struct("<QQ")  # the first block not yet multicast; messages that all nodes have drawn
 # The first block not yet received; messages drawn; seconds spent idle in this show; restarts; asides drawn since then.
 STATUS = Struct("<QQdII")
-HOLE = Struct("<QHQ")  # block; its encrypted length, or 0 to ask for all of it; bit mask of missing pieces
+HOLE = Struct("<QIQ")  # block; its encrypted length, or 0 to ask for all of it; bit mask of missing pieces
 RECT = Struct("<4i")
 COMPARED = Struct("<Q")  # the message in which pixels were compared
 MISMATCH = Struct("<QQQII")  # message; frame; wrong pixels; width; height
@@ -109,7 +112,16 @@ class Group(NamedTuple):
     source: str
     source_port: int
     datagram_bytes: int
-    window: int  # in the units of datagrams.buffer_cost
+    window: int  # in the units of DatagramLayout.cost
+    jumbo_bytes: int = 0  # of a datagram, if the head node's link has jumbo frames
+
+    def layouts(self) -> Layouts:
+        """Raises ValueError."""
+        plain = DatagramLayout(self.datagram_bytes)
+        jumbo = DatagramLayout(self.jumbo_bytes, self.window) if self.jumbo_bytes else None
+        if plain.is_jumbo or (jumbo and not jumbo.is_jumbo):
+            raise ValueError("the sizes of datagrams are out of range")
+        return Layouts(plain, jumbo)
 
 
 def pack_pass_keys(keys: Iterable[int]) -> bytes:

@@ -24,9 +24,9 @@ from glwall.protocol.wire.blocks import (
 from glwall.protocol.wire.control_messages import Control, LayoutParts, read_control
 from glwall.protocol.wire.endpoint import PeerError
 from glwall.protocol.wire.messages import NEW_WINDOWS, SOFTEN_CUE, Kind, unpack_pass_keys
-from glwall.protocol.wire.unpacking import Streams
 from glwall.renderer.views.node_gl import NodeGl
 from glwall.renderer.worker.source_choice import source_after_cue, source_for_layout
+from glwall.renderer.worker.unpack_ahead import UnpackAhead
 from glwall.wall.layout.geometry import NodeLayout
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 # Most programs mend a wrong guess with their next frame, and the user need not hear of it.
 _GUESS_SECONDS = 3.0
+_QUICK_SECONDS = 0.002
 _WRONG_GUESS = "angled screens and stereo in the first picture of this 3D view: make the program draw it again"
 
 
@@ -47,13 +48,12 @@ class NodeShow:
         self._node_gl = node_gl
         self._windows = windows
         self._frame_source = source_for_layout(node, node_gl)
-        self._streams = Streams(from_start=node.receiver.is_in_step)
+        self._unpacker = UnpackAhead(node.receiver.messages, from_start=node.receiver.is_in_step)
         self._layout = LayoutParts()
         self._must_repaint = False
         self._is_untouched = True  # the screens still have the layout that they were opened with
         self._shows_still = False  # until its backlog gives it a frame
         self._is_torn = False  # the last frame lacks a part
-        self._unpacked: tuple[Message, memoryview | None] | None = None  # the oldest waiting message, and its records
         self._frames = 0
         self._guess_stands_at: float | None = None
         self._has_mismatched = self._owes_report = False
@@ -89,8 +89,8 @@ class NodeShow:
         self._guess_stands_at = None
 
     def _end_sources(self) -> None:
-        while self._streams.sources:
-            self._node_gl.end_source(self._streams.sources.pop())
+        for source in self._unpacker.take_sources():
+            self._node_gl.end_source(source)
 
     def _poll_windows(self, windows: Windows) -> None:
         self._must_repaint |= windows.poll()
@@ -121,7 +121,7 @@ class NodeShow:
     def _draw(self, message: Message) -> None:
         source, flags, _ = message
         receiver, frame_source = self._node.receiver, self._frame_source
-        number = receiver.drawn
+        number, began = receiver.drawn, monotonic()
         is_shown = False
         if frame_source.watches_messages and not flags & LAYERS:
             frame_source.note(message)
@@ -131,8 +131,8 @@ class NodeShow:
             self._apply_control(message)
         elif flags & END_SOURCE:
             self._report_guess()
-            if source in self._streams.sources:
-                self._streams.sources.remove(source)
+            if source in self._unpacker.streams.sources:
+                self._unpacker.streams.sources.remove(source)
                 self._node_gl.end_source(source)
         elif self._feed(message) and flags & PRESENT:
             is_shown = True
@@ -156,9 +156,10 @@ class NodeShow:
         if is_shown and flags & TIMED and not self._must_repaint:
             self._node.note_flip(number)
         if not flags & BARRIER:
-            # With work in hand, reporting only every second message halves the head node's wake-ups.
+            # With quick work in hand, reporting only every second message halves the head node's wake-ups.
             self._node.pump(block=False)
             must_report = self._owes_report or self._frame_source.reports_at_once
+            must_report = must_report or monotonic() - began > _QUICK_SECONDS
             self._owes_report = not must_report and len(receiver.messages) >= 2
             self._node.report_drawn(at_once=not self._owes_report)
 
@@ -170,8 +171,7 @@ class NodeShow:
         elif message.flags & NOT_RECORDS:
             self._frame_source.take(message)
         else:
-            unpacked, self._unpacked = self._unpacked, None
-            records = unpacked[1] if unpacked and unpacked[0] is message else self._streams.records(message)
+            records = self._unpacker.records(message)
             if records is None:
                 return False
             self._frame_source.replay(message.source, records, bool(message.flags & PRESENT))
@@ -219,7 +219,6 @@ class NodeShow:
     def _change_layout(self, layout: NodeLayout) -> None:
         self._is_untouched = self._shows_still = self._is_torn = False
         self._end_sources()
-        self._streams = Streams(from_start=False)
         self._frame_source.leave_layout()
         old = self._node_gl.layout
         needs_new_context = bool(layout.helps) != bool(old.helps) or layout.device != old.device
@@ -242,10 +241,7 @@ class NodeShow:
         self._node.report_drawn()
         self._node.pump(block=False)
         while receiver.released < receiver.drawn and receiver.is_in_step:
-            if self._unpacked is None and receiver.messages:
-                waiting = receiver.messages[0]
-                if not waiting.flags & (NOT_RECORDS | END_SOURCE):
-                    self._unpacked = waiting, self._streams.records(waiting)
+            self._unpacker.use_pause()
             if self._windows is not None:
                 self._poll_windows(self._windows)  # repainting now would show the frame early, and the flip is coming
             self._node.pump(block=True)

@@ -17,7 +17,10 @@ $(WORK)/assembly: $(addprefix $(OWN)/,assembly.o stand_in.o) $(WORK)/readers.o $
 $(WORK)/tracker: $(OWN)/tracker.o $(OWN)/mutator.o $(ANALYSIS) $(WORK)/protocol/recording/opcodes.o
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=calloc,--wrap=free $^ -o $@ -lm
 
-# These two include the file that they test.
+# These include the file that they test.
+$(WORK)/pieces: $(OWN)/pieces.o
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
+
 $(WORK)/pixels: $(OWN)/pixels.o $(filter-out %/pixel_codec.o,$(call objects,protocol))
 	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ -o $@
 

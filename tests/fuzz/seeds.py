@@ -10,6 +10,7 @@ import numpy as np
 
 from glwall.protocol.codec.delta import DiffEncoder
 from glwall.protocol.codec.pixels import Merge, pack
+from glwall.protocol.wire.c_api import JUMBO_SHIFT, LENGTH_SHIFT
 from glwall.renderer.views.node_gl import NodeGl
 from tests.fuzz.python.inputs import part
 from tests.glapi.tracker.random_calls import RandomCalls, setup
@@ -102,6 +103,18 @@ def diffs(stream: Stream) -> Iterator[bytes]:
     yield b"".join(part(0, encoder.encode(chunk, True)[0]) for chunk in chunks)
     yield b"".join(part(_IS_CHUNK | _ENDS_FRAME, chunk) for chunk in chunks)
     yield part(_IS_NARROWED, b"".join(chunks)[:512])
+
+
+def pieces(stream: Stream) -> Iterator[bytes]:
+    """The stream only varies the block's length, and whether its datagrams are jumbo."""
+    number = sum(map(len, stream))
+    is_jumbo, length = number // 4 % 2, 1 + number % 199
+    size, header = (5, 31)[is_jumbo], length << LENGTH_SHIFT | is_jumbo << JUMBO_SHIFT
+    datagrams = [
+        (header + index).to_bytes(8, "little") + bytes(min(size, length - start))
+        for index, start in enumerate(range(0, length, size))
+    ]
+    yield bytes([2 * (8 + size) - 1]) + b"".join(datagrams)
 
 
 def pixels(stream: Stream) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ from tests.fuzz import past_findings, seeds
 ROOT = Path(__file__).parents[2]
 REGRESSIONS = Path(__file__).with_name("regressions")
 
-IN_C = ("records", "assembly", "diffs", "pixels", "tracker")
+IN_C = ("records", "assembly", "diffs", "pixels", "pieces", "tracker")
 IN_PYTHON = ("payloads", "datagrams", "handshakes", "to_node", "to_head", "layouts", "layers", "recordings", "shaders")
 TARGETS = IN_C + IN_PYTHON
 

@@ -16,7 +16,7 @@ static struct {
     bool tried;
     int socket; // -1 once the launcher has gone: records are then written and never sent
     char *ring;
-    unsigned slot, slots_taken, requests_served;
+    unsigned slot, slots_taken, requests_served, frames;
     Notice filling;
     Map unsupported; // text: one more than the uses not yet reported
     bool unreported;
@@ -124,14 +124,19 @@ static void send_slot(uint32_t kind, const char *text)
     launcher.slots_taken++;
 }
 
+// Without the launcher, it frees a slot.
+static char await_packet(void)
+{
+    char packet = SLOT_FREED;
+    if (launcher.socket >= 0 && TEMP_FAILURE_RETRY(recv(launcher.socket, &packet, 1, 0)) != 1) hang_up();
+    if (packet == SLOT_FREED && launcher.slots_taken) launcher.slots_taken--;
+    return packet;
+}
+
 void *ring_reserve(size_t bytes)
 {
     if (launcher.filling.bytes + bytes > MAX_CHUNK_BYTES) send_slot(NOTICE_CHUNK, "");
-    if (launcher.slots_taken == RING_SLOTS) {
-        char freed;
-        if (launcher.socket >= 0 && TEMP_FAILURE_RETRY(recv(launcher.socket, &freed, 1, 0)) != 1) hang_up();
-        launcher.slots_taken--;
-    }
+    while (launcher.slots_taken == RING_SLOTS) await_packet();
     launcher.filling.bytes += bytes;
     return launcher.ring + launcher.slot * MAX_CHUNK_BYTES + launcher.filling.bytes - bytes;
 }
@@ -181,15 +186,15 @@ void ring_end_chunk(void)
     if (launcher.filling.bytes) send_slot(NOTICE_CHUNK, "");
 }
 
-static uint32_t requests(void) { return __atomic_load_n((uint32_t *)(launcher.ring + RING_BYTES), __ATOMIC_RELAXED); }
+static const volatile Requests *requests(void) { return (Requests *)(launcher.ring + RING_BYTES); }
 
 bool ring_is_connected(void) { return launcher.socket >= 0; }
 
-bool ring_wants_restart(void) { return launcher.socket >= 0 && requests() != launcher.requests_served; }
+bool ring_wants_restart(void) { return launcher.socket >= 0 && requests()->snapshots != launcher.requests_served; }
 
 void ring_restart(void)
 {
-    launcher.requests_served = requests();
+    launcher.requests_served = requests()->snapshots;
     ring_end_chunk();
     send_notice((Notice){.kind = NOTICE_RESTART}, "");
 }
@@ -214,7 +219,11 @@ void ring_end_frame(const ShimDrawable *drawable)
     launcher.filling.height = drawable->format.height;
     launcher.filling.visible = drawable->visible;
     launcher.filling.x_window = drawable->x_window;
+    const bool waits =
+        ring_is_connected() && requests()->is_paced && (int32_t)(++launcher.frames - requests()->last_frame) > 0;
+    launcher.filling.waits = waits;
     send_slot(NOTICE_FRAME, drawable->title);
+    while (waits && ring_is_connected() && await_packet() != SWAP_MAY_RETURN) continue;
 }
 
 void ring_window_gone(const ShimDrawable *drawable)

@@ -129,6 +129,7 @@ struct Replayer {
     Array pending[MAX_PENDING];
     int pending_count;
     Buffer parts, owned, scratch;
+    uint32_t bytes_in_cache; // of an array that is being put together there
     Buffer ranges; // of a multiple draw, which outlast the hooks' use of `scratch`
     struct TileReplayer *tile;
     struct UpscaleReplayer *upscale;

@@ -113,6 +113,26 @@ static const void *keep(const void *data, uint64_t bytes)
     return memmove(replayer->cache + cache_place(&replayer->cache_head, bytes) * CACHE_UNIT % CACHE_BYTES, data, bytes);
 }
 
+static char *next_in_cache(uint32_t bytes)
+{
+    uint64_t head = replayer->cache_head;
+    return replayer->cache + cache_place(&head, bytes) * CACHE_UNIT % CACHE_BYTES;
+}
+
+// Saves a copy. The array moves only if it turns out too long for the rest of the lap.
+static void assemble_in_cache(const void *data, uint32_t bytes, bool is_last)
+{
+    const uint32_t before = replayer->bytes_in_cache, whole = before + bytes;
+    if (whole > CACHE_LARGEST) core_reject("an array is too large for the cache");
+    char *place = next_in_cache(whole);
+    if (place != next_in_cache(before)) memmove(place, next_in_cache(before), before);
+    memcpy(place + before, data, bytes);
+    replayer->bytes_in_cache = is_last ? 0 : whole;
+    if (!is_last) return;
+    cache_place(&replayer->cache_head, whole);
+    core_push_array(place, whole);
+}
+
 static void take_piece(const uint32_t *record)
 {
     Piece piece;
@@ -124,6 +144,8 @@ static void take_piece(const uint32_t *record)
     const void *data = record + head;
     int64_t bytes = piece.bytes;
     Buffer *parts = &replayer->parts;
+    if (replayer->bytes_in_cache || (piece.keep && RECORD_OPCODE(*record) == OP_PART && !parts->bytes))
+        return assemble_in_cache(data, bytes, RECORD_OPCODE(*record) == OP_DATA);
     if (RECORD_OPCODE(*record) == OP_PART || parts->bytes) {
         if (parts->bytes + bytes > MAX_ARRAY_BYTES) core_reject("an array is larger than 4 GiB");
         buffer_append(parts, data, bytes);

@@ -29,6 +29,7 @@ class RecordingHead:
     capabilities = Capabilities({"gl": (2, 1)}, {"gl": frozenset({"GL_B", "GL_A"})}, {3379: 4096}, {35380: 16}, "none")
     wire_bytes = round_trips = 0
     keeps_messages = False
+    spare_frames = 2
     end_reason = None
 
     def __init__(self, layouts, slow=False, stall_after=None, lost_after=None, silent=(), notices=()):

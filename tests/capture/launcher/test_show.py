@@ -96,7 +96,7 @@ def test_input_output_and_status_pass_through(launch):
     assert (show.status, show.out) == (7, "HELLO\n")
     own, message = show.err.splitlines()
     assert own == "oops"
-    assert all(word in message for word in ("sh never drew", "static", "setuid", "32-bit", "Vulkan"))
+    assert all(word in message for word in ("sh never drew", "no X window", "already running"))
 
 
 def test_program_starts_with_no_blocked_signal_or_stray_descriptor(launch):

@@ -4,21 +4,26 @@ from collections.abc import Iterator
 
 from glwall.protocol.delivery.reassembly import Reassembly
 from glwall.protocol.wire.blocks import BlockEncryptor, Message, StreamKey
-from glwall.protocol.wire.datagrams import SMALLEST_DATAGRAM, DatagramLayout
+from glwall.protocol.wire.datagrams import SMALLEST_DATAGRAM, Arrivals, DatagramLayout, Layouts
 from glwall.protocol.wire.messages import HOLE
 from tests.fuzz.python.inputs import mutate_parts, part, parts
+from tests.protocol.delivery.simulation import datagrams
 
 mutate = mutate_parts
 
-STREAM, LAYOUT = StreamKey(bytes(32), 1), DatagramLayout(SMALLEST_DATAGRAM)
-PAYLOADS = [bytes(index % 251 for index in range(size)) for size in (0, 30, 1500, 519, 25_000, 700)]
-_sealer = BlockEncryptor(STREAM, LAYOUT.block_bytes)
-BLOCKS = dict(block for payload in PAYLOADS for block in _sealer.encrypt(Message(0, 0, payload)))
-GENUINE = [
-    bytes(batch[start : start + SMALLEST_DATAGRAM])
-    for batch in (LAYOUT.batch(*block) for block in BLOCKS.items())
-    for start in range(0, len(batch), SMALLEST_DATAGRAM)
-]
+_MOST_ARRIVALS = 128  # as in one read
+
+STREAM = StreamKey(bytes(32), 1)
+PLAIN, JUMBO = DatagramLayout(SMALLEST_DATAGRAM), DatagramLayout(1501)
+SIZES = ((0, PLAIN), (30, JUMBO), (1500, PLAIN), (519, PLAIN), (25_000, PLAIN), (3100, JUMBO), (700, PLAIN))
+PAYLOADS = [bytes(index % 251 for index in range(size)) for size, _ in SIZES]
+_sealer = BlockEncryptor(STREAM)
+BLOCKS = {
+    number: (encrypted, layout)
+    for payload, (_, layout) in zip(PAYLOADS, SIZES, strict=True)
+    for number, encrypted in _sealer.encrypt(Message(0, 0, payload), layout.longest_block)
+}
+GENUINE = [each for number, (encrypted, layout) in BLOCKS.items() for each in datagrams(layout, number, encrypted)]
 FORGED, GENUINE_ONES, ANNOUNCEMENT, REPAIRS = range(4)
 
 
@@ -31,25 +36,26 @@ def seeds() -> Iterator[bytes]:
 
 def repair(node: Reassembly, holes: bytes) -> None:
     for block, length, missing in HOLE.iter_unpack(holes):
-        if length == len(BLOCKS[block]):
-            pieces = LAYOUT.cut(BLOCKS[block])
+        encrypted, layout = BLOCKS[block]
+        if length == len(encrypted):
+            pieces = layout.cut(encrypted)
             node.take_retransmission(
                 block, b"".join(piece for index, piece in enumerate(pieces) if missing >> index & 1)
             )
         else:
-            node.take_block(block, memoryview(BLOCKS[block]))
+            node.take_blocks([(block, encrypted)])
 
 
 def run(data: bytes) -> None:
     node, arrivals, holes, now = Reassembly(STREAM), [], b"", 0.0
-    node.layout = LAYOUT
+    node.layouts = Layouts(PLAIN, JUMBO)
     for kind, body in [*parts(data), *[(ANNOUNCEMENT, bytes([len(BLOCKS)])), (REPAIRS, b"")] * 3]:
         if kind % 4 == FORGED:
             arrivals.append(body)
         elif kind % 4 == GENUINE_ONES:
             arrivals += (GENUINE[index % len(GENUINE)] for index in body[:64])
         elif kind % 4 == ANNOUNCEMENT:
-            node.take_datagrams(arrivals, now)
+            node.take_datagrams(Arrivals.of(arrivals[:_MOST_ARRIVALS]), now)
             node.announce(STREAM.first_block + min(sum(body), len(BLOCKS)), now)
             arrivals, now = [], now + 1
             holes += node.take_holes(now)

@@ -1,5 +1,6 @@
 """Strangers' bytes at both ends of the handshake, and any greeting or answer from a holder of the key."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -40,7 +41,7 @@ def greet(body: bytes) -> None:
         node.channel.fatal_error_frame(objection)
     else:
         assert Hello.from_json(hello.to_json()) == hello
-        assert BlockDecryptor(hello.stream).decrypt(hello.stream.first_block, bytes(32)) is None
+        assert BlockDecryptor(hello.stream, deque()).decrypt([(hello.stream.first_block, bytes(33))])
 
 
 def run(data: bytes) -> None:

@@ -6,7 +6,6 @@ from glwall.protocol.crypto.channel import SECRET_BYTES, Channel
 from glwall.protocol.delivery.peer import Peer
 from glwall.protocol.delivery.sender import Sender
 from glwall.protocol.wire.blocks import StreamKey
-from glwall.protocol.wire.datagrams import DatagramLayout
 from glwall.protocol.wire.endpoint import Multicast
 from glwall.protocol.wire.messages import (
     COMPARED,
@@ -19,6 +18,7 @@ from glwall.protocol.wire.messages import (
     SKIPPED,
     SOFT,
     STATUS,
+    Group,
     Kind,
 )
 from tests.fuzz.python.inputs import mutate_parts, part, parts
@@ -47,7 +47,8 @@ def seeds() -> Iterator[bytes]:
 def run(data: bytes) -> None:
     wild, sound = peers = [Peer(name, Channel(SECRET, is_initiator=True), listens=True) for name in ("wild", "sound")]
     voices = {peer: Channel(SECRET, is_initiator=False) for peer in peers}
-    sender = Sender(peers, STREAM, DatagramLayout(), 1 << 20, multicast=Multicast.AUTO, sync=1, now=0)
+    group = Group("", 0, "", 0, 1472, 1 << 20, 8972)
+    sender = Sender(peers, STREAM, multicast=Multicast.AUTO, sync=1, now=0, group=group)
     sender.ask_pictures()
 
     def say(peer: Peer, kind: int, body: bytes) -> None:

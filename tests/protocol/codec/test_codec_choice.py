@@ -31,6 +31,11 @@ def chooser_and_zstd():
     return CodecChooser(candidates), candidates[Method.ZSTD]
 
 
+def method_for(chooser, kind, data):
+    stretches = chooser.compress_sections(data, [(kind, len(data))])
+    return stretches[0][2] if stretches else Method.STORED
+
+
 def price(rate, waited=0.0):
     link = LinkPrice()
     for _ in range(50):
@@ -49,19 +54,19 @@ def price(rate, waited=0.0):
 )
 def test_the_choice_follows_what_binds(rate, waited, method):
     chooser, _ = chooser_and_zstd()
-    chooser.compress(0, RESIDUALS)
-    chooser.compress(0, RESIDUALS)
+    method_for(chooser, 0, RESIDUALS)
+    method_for(chooser, 0, RESIDUALS)
     chooser.set_price(price(rate, waited))
-    assert chooser.compress(0, RESIDUALS)[0] is method
+    assert method_for(chooser, 0, RESIDUALS) is method
 
 
 def test_noise_is_soon_left_alone_and_a_change_is_noticed():
     chooser, zstd = chooser_and_zstd()
-    assert chooser.compress(0, NOISE)[0] is Method.STORED
-    assert {chooser.compress(0, NOISE)[0] for _ in range(300)} == {Method.STORED}
+    assert method_for(chooser, 0, NOISE) is Method.STORED
+    assert {method_for(chooser, 0, NOISE) for _ in range(300)} == {Method.STORED}
     assert zstd.uses < 10
-    assert chooser.compress(1, RESIDUALS)[0] is Method.ZSTD
-    assert [chooser.compress(0, RESIDUALS)[0] for _ in range(MOST_USES_BETWEEN_TRIALS)][-1] is Method.ZSTD
+    assert method_for(chooser, 1, RESIDUALS) is Method.ZSTD
+    assert [method_for(chooser, 0, RESIDUALS) for _ in range(MOST_USES_BETWEEN_TRIALS)][-1] is Method.ZSTD
 
 
 def test_auto_uses_only_allowed_codecs():
@@ -73,7 +78,8 @@ def test_auto_uses_only_allowed_codecs():
 def test_narrowing_is_lossless(runs, shift):
     data = b"\1" + bytes(value >> shift for run in runs for value in run)
     narrow = COMPRESSORS[Method.NARROW]()
-    assert narrow.decompress(memoryview(narrow.compress(memoryview(data))), len(data)) == data
+    narrow.decompress(memoryview(narrow.compress(memoryview(data))), room := memoryview(bytearray(len(data))))
+    assert room == data
 
 
 @given(st.lists(st.tuples(st.binary(min_size=16, max_size=16), st.integers(0, 8), st.integers(0, 15)), min_size=1))

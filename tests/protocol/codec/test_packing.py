@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glwall.protocol.codec.buffers import lease
 from glwall.protocol.codec.packing import (
     MAX_PAYLOAD_BYTES,
     Codec,
@@ -20,6 +21,7 @@ from glwall.protocol.codec.packing import (
     available_codecs,
 )
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
+from glwall.protocol.threads import Crew
 from tests.support.records import KIND_PIXELS, KIND_POSITION, array, call, cubes, mesh, record
 
 
@@ -251,3 +253,16 @@ def test_absent_lzo_is_named_with_its_cure(monkeypatch):
     assert set(Codec) - set(available_codecs()) == {Codec.LZO}
     with pytest.raises(CodecUnavailable, match=r"python-lzo.*\[lzo\]"):
         Packer(Delta.FULL, Codec.LZO)
+
+
+@pytest.mark.parametrize("scheme", [Delta.FULL, Delta.OFF])
+@pytest.mark.parametrize("codec", available_codecs())
+def test_bulk_chunks_stay_whole_while_later_ones_are_worked_on(scheme, codec):
+    chance, crew, packer, unpacker = random.Random(1), Crew("test"), Packer(scheme, codec), Unpacker()
+    noise, ramp = chance.randbytes(MAX_CHUNK_BYTES), bytes(range(256)) * 4096
+    chunks = [noise, ramp + noise[: 1 << 20], noise[::-1], b"", ramp]
+    bodies = [packer.diff_bulk(chunk, chunk is ramp, 0, 0) for chunk in chunks]
+    payloads = [packer.compress(body, crew) for body in bodies]
+    assert [unpacker.unpack(payload, lease(), crew) for payload in payloads] == chunks
+    assert len(payloads[0]) < 1.001 * len(noise)
+    assert codec is Codec.OFF or len(payloads[-1]) < len(ramp) / 2

@@ -16,12 +16,17 @@ from glwall.protocol.delivery.receiver import Receiver
 from glwall.protocol.delivery.sender import Sender
 from glwall.protocol.delivery.spool import Spool
 from glwall.protocol.wire.blocks import ASIDE, BARRIER, KEYFRAME, Message, StreamKey
-from glwall.protocol.wire.datagrams import DatagramLayout
+from glwall.protocol.wire.datagrams import Arrivals, DatagramLayout
 from glwall.protocol.wire.endpoint import Multicast
 from glwall.protocol.wire.messages import Group, Kind
 
 LATENCY = 0.0001
 DEFAULT_BUFFER = 2 * 212_992
+
+
+def datagrams(layout: DatagramLayout, number: int, encrypted: bytes) -> list[bytes]:
+    batches = layout.batches(number, encrypted)
+    return [header + piece for batch in batches for header, piece in zip(batch[::2], batch[1::2], strict=True)]
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Link:
     loss: float = 0.0
     duplicates: float = 0.0
     jitter: float = 0.0
+    longest_datagram: int = 1472
     rate: float = float("inf")  # of a switch port
     queue_bytes: int = 128 << 10  # of that port
     tamper: Callable[[bytes], list[bytes]] = lambda datagram: [datagram]
@@ -68,6 +74,7 @@ class Simulation:
         datagram_bytes: int = 1472,
         first_block: int | None = None,
         spool: Spool | None = None,
+        jumbo_bytes: int = 0,
     ) -> None:
         self.now = 0.0
         self.multicast_bytes = self.tcp_bytes = 0
@@ -76,9 +83,8 @@ class Simulation:
         self._order = itertools.count()
         self._alarms: set[tuple[float, int]] = set()
         self._script: list[tuple[bytes, bool]] = []
-        self._layout = DatagramLayout(datagram_bytes)
         self._stream = StreamKey(self._random.randbytes(32), first_block or self._random.getrandbits(39) + 1)
-        self._group = None if multicast is Multicast.OFF else Group("", 0, "", 0, datagram_bytes, window)
+        self._group = None if multicast is Multicast.OFF else Group("", 0, "", 0, datagram_bytes, window, jumbo_bytes)
         self._is_keyframe = False
         self._snapshot: Sequence[bytes] = ()
         self.nodes: list[SimulatedNode] = []
@@ -86,8 +92,6 @@ class Simulation:
         self.sender = Sender(
             peers,
             self._stream,
-            self._layout,
-            window,
             multicast=multicast,
             sync=sync,
             now=0.0,
@@ -109,6 +113,7 @@ class Simulation:
     def _connect(self, link: Link, joins: bool) -> SimulatedNode:
         secret = self._random.randbytes(64)
         peer = Peer(f"n{len(self.nodes)}", Channel(secret, is_initiator=True), self._group is not None)
+        peer.hears_jumbo = link.longest_datagram > 1472
         if peer.listens:
             peer.channel.send(Kind.JOIN, json.dumps(self._group).encode())
         channel = Channel(secret, is_initiator=False)
@@ -166,11 +171,12 @@ class Simulation:
             else:
                 sender.send(7, *self._script.pop(), self.now, self._is_keyframe)
             self._is_keyframe = False
-        if probe := sender.take_probe():
-            self._multicast(probe)
+        for probe in sender.take_probes():
+            self._multicast([probe])
         while (ready_at := window.ready_at()) is not None and ready_at <= self.now:
-            self._multicast(bytes(window.next_batch()))
-            window.mark_sent(self.now)
+            for number, encrypted, layout in window.due_blocks(self.now):
+                self._multicast(datagrams(layout, number, encrypted))
+                window.mark_sent(number, self.now)
         sender.flush(self.now)
         for node in self.nodes:
             if data := self._take(node.peer.channel):
@@ -190,11 +196,12 @@ class Simulation:
             joiners.take_part(7, payload, self.now)
         joiners.end_part(7)
 
-    def _multicast(self, batch: bytes) -> None:
-        self.multicast_bytes += len(batch)
-        size = self._layout.datagram_bytes
-        for node, start in itertools.product(self.nodes, range(0, len(batch), size)):
-            link, datagram = node.link, batch[start : start + size]
+    def _multicast(self, batch: Sequence[bytes]) -> None:
+        self.multicast_bytes += sum(map(len, batch))
+        for node, datagram in itertools.product(self.nodes, batch):
+            link = node.link
+            if len(datagram) > link.longest_datagram:
+                continue
             if link.free_at > self.now and (link.free_at - self.now) * link.rate > link.queue_bytes:
                 continue
             link.free_at = max(link.free_at, self.now) + len(datagram) / link.rate
@@ -215,9 +222,9 @@ class Simulation:
         cut = self._random.randint(0, len(data))
         receiver.take_stream(data[:cut], self.now)
         receiver.take_stream(data[cut:], self.now)
-        datagrams, node.datagrams = node.datagrams, []
+        arrivals, node.datagrams = node.datagrams, []
         if receiver.group is not None:
-            receiver.take_datagrams(datagrams, self.now)
+            receiver.take_datagrams(Arrivals.of(arrivals), self.now)
             receiver.ask_for_holes(self.now)
             if receiver.deadline is not None:
                 self._alarm(receiver.deadline, node, partial(self._run_node, node))

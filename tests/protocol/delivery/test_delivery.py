@@ -8,23 +8,23 @@ from hypothesis import strategies as st
 
 from glwall.protocol.delivery.barrier import FRAMES_IN_FLIGHT, MESSAGES_IN_FLIGHT
 from glwall.protocol.wire.blocks import BARRIER, MAX_MESSAGE_BYTES
-from glwall.protocol.wire.datagrams import DatagramLayout
 from glwall.protocol.wire.endpoint import Multicast
 from glwall.protocol.wire.messages import STATUS, Kind
 from tests.protocol.delivery.simulation import Link, Simulation
 
-# Around the ends of a piece and of a block, which also hold a prefix and a tag of 21 bytes.
+# Around the ends of a piece and of a block, which also hold a trailer and a tag of 22 or 23 bytes.
 AWKWARD_SIZES = [
     0,
     1,
-    *(edge - 21 + step for edge in (1464, 2928, DatagramLayout().block_bytes) for step in (-1, 0, 1)),
+    *(edge - step for edge in (1464, 2928, 8964, 62_748, 64_416, 256 << 10) for step in (15, 16, 17, 22, 23, 24)),
 ]
-SIZES = st.lists(st.sampled_from(AWKWARD_SIZES) | st.integers(0, 200_000), min_size=1, max_size=10)
+SIZES = st.lists(st.sampled_from(AWKWARD_SIZES) | st.integers(0, 200_000) | st.just(600_000), min_size=1, max_size=10)
 LINKS = st.builds(
     Link,
     loss=st.sampled_from([0, 0.05, 0.2, 0.7]),
     duplicates=st.sampled_from([0, 0.2]),
     jitter=st.sampled_from([0, 0.0002, 0.05]),
+    longest_datagram=st.sampled_from([1472, 8972, 8972]),
     frame_seconds=st.sampled_from([0, 0.03]),
 )
 
@@ -47,7 +47,7 @@ def noise(sizes):
 def test_every_node_gets_every_message_in_order(sizes, links, seed, sync, multicast, window, datagram_bytes):
     if multicast is Multicast.OFF:
         datagram_bytes = 1472
-    show = Simulation(links, seed, sync, multicast, window, datagram_bytes)
+    show = Simulation(links, seed, sync, multicast, window, datagram_bytes, jumbo_bytes=8972 * (datagram_bytes == 1472))
     show.play(payloads := noise(sizes))
     assert [show.payloads(index) for index in range(len(links))] == [payloads] * len(links)
     assert {message.source for message in show.nodes[0].drawn} == {7}
@@ -77,7 +77,8 @@ def test_false_datagrams_neither_corrupt_nor_stall(sizes, seed, share, loss):
         )
         return chance.sample([false, datagram], 2)
 
-    show = Simulation([Link(loss=loss, tamper=tamper), Link()], seed, multicast=Multicast.ON)
+    links = [Link(loss=loss, tamper=tamper, longest_datagram=8972), Link(longest_datagram=8972)]
+    show = Simulation(links, seed, multicast=Multicast.ON, jumbo_bytes=8972 * (seed % 2))
     seconds = show.play(payloads := noise(sizes))
     assert show.payloads(0) == show.payloads(1) == payloads
     assert show.reports == []
@@ -121,8 +122,9 @@ def test_unacknowledged_datagrams_fit_the_receive_buffer():
     show.sender.send(0, bytes(2 << 20), False, 0.0)
     window, datagrams = show.sender.delivery.window, 0
     while window.ready_at() is not None:
-        datagrams += DatagramLayout().count(len(window.next_batch()))
-        window.mark_sent(0.0)
+        for number, encrypted, layout in window.due_blocks(1.0):
+            datagrams += layout.count(len(encrypted))
+            window.mark_sent(number, 1.0)
     assert 100 < datagrams <= 425_984 // 2304  # what Linux commonly charges for a full datagram
 
 

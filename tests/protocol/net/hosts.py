@@ -87,6 +87,7 @@ def run_head(options: argparse.Namespace) -> None:
         "exact": [name for name, (picture,) in pictures.items() if picture.rgb == digest.digest()[:18]],
         "reports": reports,
         "nodes": head.figures(is_final=True)["nodes"],
+        "datagram_bytes": head.figures()["datagram_bytes"],
         "round_trips": head.round_trips,
         "wire_bytes": head.wire_bytes,
         "link_rate": rate,

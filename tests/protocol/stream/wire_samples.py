@@ -30,7 +30,7 @@ from glwall.protocol.stream.capabilities import Capabilities
 from glwall.protocol.stream.version import WIRE_SAMPLES
 from glwall.protocol.wire import blocks, greetings, messages, sort_last_messages
 from glwall.protocol.wire.control_messages import Control, Cues, layout_messages
-from glwall.protocol.wire.datagrams import SMALLEST_DATAGRAM, DatagramLayout
+from glwall.protocol.wire.datagrams import LARGEST_DATAGRAM, SMALLEST_DATAGRAM, DatagramLayout
 from glwall.protocol.wire.tagged import pack_tagged
 from glwall.renderer.compositing.layer_format import LayerImage
 from glwall.renderer.helpers.assignment import Assignment
@@ -115,16 +115,17 @@ def _connection() -> Samples:
     channel = Channel(bytes(range(64)), is_initiator=False)
     for text in (b"first", b"second"):
         channel.send(messages.Kind.NOTICE, text)
-    yield "channel", b"".join(channel.outbox) + block_frame(7, b"sealed") + channel.fatal_error_frame("last")
+    yield "channel", b"".join([*channel.outbox, *block_frame(7, b"sealed")]) + channel.fatal_error_frame("last")
 
 
 def _delivery() -> Samples:
     message = blocks.Message(3, blocks.PRESENT | blocks.BARRIER, _noise(50))
-    yield "blocks", b"".join(encrypted for _, encrypted in blocks.BlockEncryptor(_STREAM, 64).encrypt(message))
-    yield "datagrams", DatagramLayout(SMALLEST_DATAGRAM).batch(9, _noise(600))
-    yield "datagram limits", str((DatagramLayout().datagram_bytes, DatagramLayout().block_bytes))
+    yield "blocks", b"".join(encrypted for _, encrypted in blocks.BlockEncryptor(_STREAM).encrypt(message, 64))
+    yield "datagrams", b"".join(DatagramLayout(SMALLEST_DATAGRAM).batches(9, _noise(600))[0])
+    yield "jumbo datagrams", b"".join(DatagramLayout(LARGEST_DATAGRAM).batches(9, _noise(20))[0])
+    yield "datagram limits", str([DatagramLayout(size, 4 << 20).longest_block for size in (1472, LARGEST_DATAGRAM)])
     yield "multicast group", " ".join(messages.Group._fields)
-    yield "multicast probe", greetings.probe(_STREAM, 40)
+    yield "multicast probe", b"".join(greetings.probes(_STREAM, messages.Group("", 0, "", 0, 24, 0, 40)))
     cues = Cues()
     cues.put("name", b"value")
     yield "controls", repr([tuple(each) for each in (*cues.take(Control.CUE), *layout_messages("layout"))])

@@ -1,0 +1,30 @@
+"""How many frames the program may be ahead of the wall. Each one delays the wall's answer to input."""
+
+from collections.abc import Mapping
+
+SHORT_LEAD = 2
+LONG_LEAD = 6  # all that the ring and the network hold
+
+_PERIOD_SECONDS = 0.05
+_QUICK_FPS = 150  # below this, a short lead covers the way through the launcher and the network
+_IDLE_SHARE = 0.05
+
+
+class Lead:
+    """It is long only while frames are so quick that waiting for each would leave every node idle."""
+
+    def __init__(self) -> None:
+        self.frames = SHORT_LEAD
+        self.due_at = 0.0
+        self._began_at = 0.0
+        self._drawn_before = 0
+        self._idle_before: Mapping[str, float] = {}
+
+    def review(self, drawn: int, idle_seconds: Mapping[str, float], now: float) -> None:
+        """The frames that the wall has drawn and each node's idle time are totals for the show."""
+        elapsed = now - self._began_at
+        idle = min((total - self._idle_before.get(name, total) for name, total in idle_seconds.items()), default=0.0)
+        is_quick = drawn - self._drawn_before >= _QUICK_FPS * elapsed
+        self.frames = LONG_LEAD if is_quick and idle > _IDLE_SHARE * elapsed else SHORT_LEAD
+        self._began_at, self._drawn_before, self._idle_before = now, drawn, idle_seconds
+        self.due_at = now + _PERIOD_SECONDS

@@ -1,0 +1,27 @@
+// The interface of pieces.c. protocol/wire/datagrams.py describes datagrams, and makes them.
+#pragma once
+
+#include "glapi/runtime/gl_types.h"
+
+// A header holds, from its lowest bit: the piece's index, whether it is jumbo, the block's length, the block's number.
+enum { HEADER_BYTES = 8, JUMBO_SHIFT = 7, LENGTH_SHIFT = 8, NUMBER_SHIFT = 28 };
+
+enum { MOST_RUNS = 4096 }; // only a flood has more, and the rest of it is lost
+
+// Both are 0 for a kind of datagram that the show lacks.
+typedef struct {
+    uint32_t piece_bytes, longest_block;
+} PieceLimits;
+
+// Consecutive pieces of one block.
+typedef struct {
+    uint64_t header; // of the first
+    uint32_t count;
+    uint32_t end; // in the output, where the next run begins
+} PieceRun;
+
+// Copies the pieces of `count` arrivals to `pieces`, end to end and without their headers, and returns how many `runs`
+// they make. An arrival is one datagram, or several that GRO has joined. Each begins `stride` bytes after the last,
+// and is no longer than that. `pieces` has room for them all.
+EXPORT uint32_t glwall_gather_pieces(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
+                                     const PieceLimits limits[static 2], uint8_t *pieces, PieceRun *runs);
