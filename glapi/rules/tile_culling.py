@@ -96,5 +96,6 @@ RULES = [
     *_BUFFERS,
     *_ARRAYS,
     _tells("PolygonMode", "polygon_mode_set(mode)"),
-    _tells("PointParameter[fi]v", "point_parameter_set(pname)"),
+    _tells("PointParameterfv", "point_parameter_set(pname, params)"),
+    _tells("PointParameteriv", "point_parameter_set(pname, NULL)"),
 ]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.programs.catalogue import GLMARK_SCENES, INPUTS, OPENARENA
+from tests.renderer.tile_culling.tiles import Hazards
 from tests.support.drivers import between, counted_frames, counting
 from tests.support.grids import Grid
 from tests.support.network import isolated
@@ -89,6 +90,11 @@ def assert_adds_few(strict, desktop, spawn, tmp_path):
 
 def test_objects_and_client_state_that_come_and_go(assert_adds_few, scene_runner):
     assert_adds_few(scene_runner.command(Scene("short_lived_objects"), WINDOW, 6), [2, 3, 4], larger=LARGER)
+
+
+@pytest.mark.full
+def test_lists_that_are_culled(assert_adds_few, scene_runner):
+    assert_adds_few(scene_runner.command(Hazards("lists"), WINDOW, EACH), [*range(SETTLING, EACH - 1)], larger=LARGER)
 
 
 @pytest.mark.full

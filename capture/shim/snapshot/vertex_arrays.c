@@ -94,6 +94,13 @@ static void send_separately(GLuint object, GLuint index, ArrayFormat format)
     record_glVertexBindingDivisor(index, snapshot_indexed_value(GL_VERTEX_BINDING_DIVISOR, index));
 }
 
+// In object 0 the other form would cost a node its knowledge of the arrays, and with that its tile culling.
+static bool is_plain_pointer(GLuint index, const ClientArray *array)
+{
+    return !CLIENT->shares_bindings && !attribute_value(index, GL_VERTEX_ATTRIB_RELATIVE_OFFSET) &&
+           snapshot_indexed_value(GL_VERTEX_BINDING_STRIDE, index) == array->stride;
+}
+
 static uint64_t slots_of(const Client *client)
 {
     uint64_t fixed = client->api == API_COMPATIBILITY ? SLOT_BIT(SLOT_EDGE + 1) - 1 : 0;
@@ -111,7 +118,8 @@ static void send_arrays(GLuint object)
     EACH_SLOT(slot, slots_of(client)) {
         const ClientArray *array = &client->arrays[slot];
         bool is_generic = slot >= SLOT_GENERIC;
-        if (is_generic && has_bindings && (object || bound.buffers[slot])) {
+        if (is_generic && has_bindings &&
+            (object || (bound.buffers[slot] && !is_plain_pointer(slot - SLOT_GENERIC, array)))) {
             send_separately(object, slot - SLOT_GENERIC, array->format);
             continue;
         }

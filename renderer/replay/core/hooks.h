@@ -115,7 +115,7 @@ typedef struct {
     void (*surface_freed)(Surface *surface); // in reverse
     void (*program_created)(Program *program);
     void (*program_freed)(Program *program);
-    void (*name_freed)(Space space, GLuint name, GLuint ours);
+    void (*name_freed)(Space space, GLuint name, GLuint ours); // `name` is 0 if its group or context is going
 
     // The tracker's images: see TrackerHooks. The last also runs in the root context, when a share group goes.
     void (*image_defined)(TrackedImage *image);

@@ -89,7 +89,7 @@ void names_free(Space space, Map *names)
             programs_free((Program *)entry->value);
             continue;
         }
-        HOOKS_CALL(name_freed, space, entry->key, entry->value);
+        HOOKS_CALL(name_freed, space, 0, entry->value);
         delete_name(space, entry->value);
     }
     map_free(names);

@@ -183,8 +183,8 @@ void cull_buffer_freed(GLuint head_name, GLuint name)
     CullBuffer *buffer = (CullBuffer *)map_remove(&CULLING->buffers, name);
     MAP_EACH(entry, &replayer->contexts) {
         Context *other = (Context *)entry->value;
-        if (other != context && other->culling && other->group == context->group && has_bound(other, head_name, name))
-            other->culling->has_stale_bindings = true;
+        bool shares = head_name && other != context && other->culling && other->group == context->group;
+        if (shares && has_bound(other, head_name, name)) other->culling->has_stale_bindings = true;
     }
     if (!buffer) return;
     if (buffer->bytes > SMALL_BUFFER && CULLING->frame - buffer->writes.last_in <= QUIET_FRAMES)

@@ -42,7 +42,9 @@ static inline void cull_polygon_mode_set(GLenum mode)
     CULLING->draws_polygons_as_points |= mode != GL_FILL && mode != GL_LINE;
 }
 
-static inline void cull_point_parameter_set(GLenum name)
+// Without `values`, they were given as integers.
+static inline void cull_point_parameter_set(GLenum name, const GLfloat *values)
 {
-    CULLING->attenuates_points |= name == GL_POINT_DISTANCE_ATTENUATION;
+    if (name == GL_POINT_DISTANCE_ATTENUATION && !(values && values[0] == 1 && !values[1] && !values[2]))
+        CULLING->attenuates_points = true;
 }

@@ -13,17 +13,6 @@ static const float LARGEST_DOUBT = 1e20f;      // past this, one of the driver's
 
 typedef int32_t EachAsBits __attribute__((vector_size(sizeof(EachHalfSpace))));
 
-void bounds_add(Bounds *bounds, const float position[4])
-{
-    float zero_if_finite = 0;
-    for (int i = X; i <= W; i++) {
-        bounds->low[i] = MIN(position[i], bounds->low[i]);
-        bounds->high[i] = MAX(position[i], bounds->high[i]);
-        zero_if_finite += 0 * position[i];
-    }
-    if (zero_if_finite != 0) *bounds = bounds_endless;
-}
-
 void bounds_join(Bounds *bounds, const Bounds *other)
 {
     for (int i = X; i <= W; i++) {
@@ -46,23 +35,23 @@ VECTORISED void half_spaces_start(HalfSpaces *spaces, const float low[2], const 
     spaces->needs_perspective = false;
 }
 
+#define WEIGHTED(terms, weights) \
+    (terms[X] * (weights)[X] + terms[Y] * (weights)[Y] + terms[Z] * (weights)[Z] + terms[W] * (weights)[W])
+
 VECTORISED void half_spaces_multiply(HalfSpaces *spaces, const float matrix[16], const float *doubt)
 {
-    EachHalfSpace factors[4] = {0}, sizes[4] = {0}, doubts[4] = {0};
-    for (int column = X; column <= W; column++) {
-        for (int row = X; row <= W; row++) {
-            float number = matrix[4 * column + row];
-            factors[column] += spaces->factors[row] * number;
-            sizes[column] += spaces->sizes[row] * fabsf(number);
-            doubts[column] += spaces->doubts[row] * fabsf(number);
-        }
-        for (int row = X; doubt && row <= W; row++)
-            doubts[column] += (spaces->sizes[row] + spaces->doubts[row]) * doubt[4 * column + row];
-    }
+    const EachHalfSpace factors[4] = {spaces->factors[X], spaces->factors[Y], spaces->factors[Z], spaces->factors[W]};
+    const EachHalfSpace sizes[4] = {spaces->sizes[X], spaces->sizes[Y], spaces->sizes[Z], spaces->sizes[W]};
+    const EachHalfSpace doubts[4] = {spaces->doubts[X], spaces->doubts[Y], spaces->doubts[Z], spaces->doubts[W]};
     for (int i = X; i <= W; i++) {
-        spaces->factors[i] = factors[i];
-        spaces->sizes[i] = sizes[i];
-        spaces->doubts[i] = doubts[i] + ROUNDING * sizes[i];
+        const float *column = matrix + 4 * i;
+        const float magnitudes[4] = {fabsf(column[X]), fabsf(column[Y]), fabsf(column[Z]), fabsf(column[W])};
+        EachHalfSpace size = WEIGHTED(sizes, magnitudes);
+        EachHalfSpace sum = WEIGHTED(doubts, magnitudes) + ROUNDING * size;
+        if (doubt) sum += 2 * WEIGHTED(sizes, doubt + 4 * i); // twice, for the product of the two doubts
+        spaces->factors[i] = WEIGHTED(factors, column);
+        spaces->sizes[i] = size;
+        spaces->doubts[i] = sum;
     }
 }
 

@@ -16,11 +16,20 @@ static const Bounds bounds_empty = {{INFINITY, INFINITY, INFINITY, INFINITY},
 static const Bounds bounds_endless = {{-INFINITY, -INFINITY, -INFINITY, -INFINITY},
                                       {INFINITY, INFINITY, INFINITY, INFINITY}};
 
-void bounds_add(Bounds *bounds, const float position[4]);
+static inline void bounds_add(Bounds *bounds, const float position[4])
+{
+    for (int i = 0; i < 4; i++) {
+        bounds->low[i] = MIN(position[i], bounds->low[i]);
+        bounds->high[i] = MAX(position[i], bounds->high[i]);
+    }
+    if (UNLIKELY(isnan(position[0] + position[1] + position[2] + position[3]))) *bounds = bounds_endless;
+}
+
 void bounds_join(Bounds *bounds, const Bounds *other);
 
 enum { HALF_SPACES = 8, HALF_SPACE_TERMS = 5 };
-typedef float EachHalfSpace __attribute__((vector_size(HALF_SPACES * sizeof(float))));
+typedef float EachHalfSpace
+    __attribute__((vector_size(sizeof(float[HALF_SPACES])), aligned(sizeof(float[HALF_SPACES]))));
 
 // Half-spaces, each of which holds only positions that leave the rectangle untouched. They start in clip space, and
 // are taken back through each step that leads there, the last step first. A position is inside one if the sum of its

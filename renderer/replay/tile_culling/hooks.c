@@ -1,8 +1,9 @@
 // Where tile culling enters replay, and its state in each object.
 #include "renderer/replay/tile_culling/tile_culling.h"
 
-enum { RESTING_FRAMES = 30 };            // for which small draws go untested, after a frame in which that did not pay
-enum { FRAMES_OF_CLIENT_BOUNDS = 1024 }; // the array cache does not say what it has overwritten
+enum { RESTING_FRAMES = 30 }; // for which small draws go untested, after a frame in which that did not pay
+enum { BEARABLE_LOSS = 64 * TEST_COST };
+enum { FRAMES_OF_CLIENT_BOUNDS = 256 }; // the array cache does not say what it has overwritten
 
 void glwall_count_culled(const Replayer *counted, CullCounts *counts)
 {
@@ -14,7 +15,7 @@ static void present(Surface *surface)
     CullReplayer *own = CULLING;
     if (!surface->format.is_window) return;
     own->frame++;
-    if (own->gain < -SMALL_DRAW) own->rests_until = own->frame + RESTING_FRAMES;
+    if (own->gain < -BEARABLE_LOSS) own->rests_until = own->frame + RESTING_FRAMES;
     own->gain = own->scanned = 0;
     if (own->frame % FRAMES_OF_CLIENT_BOUNDS == 0) cull_forget_draws(&own->client_draws);
 }

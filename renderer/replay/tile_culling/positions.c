@@ -38,36 +38,53 @@ static ALWAYS_INLINE float read_component(ArrayFormat format, const char *elemen
     }
 }
 
-void cull_read_position(ArrayFormat format, const char *element, float position[4])
+static ALWAYS_INLINE void read_position(ArrayFormat format, const char *element, float position[4])
 {
+#pragma GCC unroll 4
     for (int i = 0; i < 4; i++) position[i] = i < format.components ? read_component(format, element, i) : i == 3;
 }
 
-static int64_t read_index(GLenum type, const char *element, int64_t i)
+void cull_read_position(ArrayFormat format, const char *element, float position[4])
+{
+    read_position(format, element, position);
+}
+
+static inline int64_t read_index(GLenum type, const char *element, int64_t i)
 {
     return type == GL_UNSIGNED_INT ? READ(GLuint) : type == GL_UNSIGNED_SHORT ? READ(GLushort) : READ(GLubyte);
 }
 
 // An index that restarts a primitive counts as a vertex, which can only widen the bounds.
-Bounds cull_scan(const Positions *positions, const DrawRange *range, int64_t first, int64_t count)
+static ALWAYS_INLINE Bounds scan(const Positions *positions, ArrayFormat format, const DrawRange *range, int64_t first,
+                                 int64_t count)
 {
-    const Contents *vertices = &positions->vertices;
-    const Contents *indices = &positions->indices;
     GLenum type = positions->index_type;
-    int64_t last_start = vertices->bytes - client_element_bytes(positions->format);
-    if (!vertices->data || (type && !indices->data)) return bounds_endless;
-    int64_t each = type ? type_bytes(type) : 1;
-    if (type && (range->start < 0 || range->start % each || range->start > indices->bytes - (first + count) * each))
-        return bounds_endless;
+    const char *indices = type ? positions->indices.data + range->start : NULL;
+    int64_t last_start = positions->vertices.bytes - client_element_bytes(format);
     Bounds bounds = bounds_empty;
     for (int64_t i = first; i < first + count; i++) {
-        int64_t vertex =
-            type ? read_index(type, indices->data + range->start, i) + range->base_vertex : range->start + i;
+        int64_t vertex = type ? read_index(type, indices, i) + range->base_vertex : range->start + i;
         int64_t start = positions->offset + vertex * positions->stride;
         float position[4];
         if (vertex < 0 || vertex > INT32_MAX || start < 0 || start > last_start) return bounds_endless;
-        cull_read_position(positions->format, vertices->data + start, position);
+        read_position(format, positions->vertices.data + start, position);
         bounds_add(&bounds, position);
     }
     return bounds;
+}
+
+Bounds cull_scan(const Positions *positions, const DrawRange *range, int64_t first, int64_t count)
+{
+    static const ArrayFormat usual = {{.type = GL_FLOAT, .components = 3}};
+    const Contents *indices = &positions->indices;
+    ArrayFormat format = positions->format;
+    if (!positions->vertices.data) return bounds_endless;
+    if (positions->index_type) {
+        int64_t each = type_bytes(positions->index_type);
+        bool is_inside = range->start >= 0 && range->start <= indices->bytes - (first + count) * each;
+        if (!indices->data || !is_inside || range->start % each) return bounds_endless;
+    }
+    if (format.type == usual.type && format.components == usual.components)
+        return scan(positions, usual, range, first, count);
+    return scan(positions, format, range, first, count);
 }

@@ -90,7 +90,7 @@ typedef struct CullContext {
 void tile_culling_attach(View *view);
 
 // In the time that a driver takes for so many vertices.
-enum { TEST_COST = 16, CALL_COST = 64, SMALL_DRAW = 1024 };
+enum { TEST_COST = 128, CALL_COST = 256, SMALL_DRAW = 1024 };
 
 static inline bool cull_is_worth_testing(uint64_t vertices)
 {

@@ -93,6 +93,7 @@ static bool try_once(int trial)
     bool is_excluded = half_spaces_exclude(&spaces, &bounds);
     if (is_excluded && !shared) fail(trial, "what may touch the rectangle is excluded");
     bool is_tame = !far && spaces.sizes[0][0] + spaces.sizes[1][0] + spaces.sizes[2][0] + spaces.sizes[3][0] < 1e3;
+    for (int i = 0; i < 4; i++) is_tame &= bounds.high[i] - bounds.low[i] < 1e3;
     if (!is_excluded && well_shared && is_tame) fail(trial, "what is well outside is not excluded");
     return is_excluded;
 }

@@ -1,36 +1,35 @@
 """Tile culling leaves out much of these scenes, and changes none of their pixels."""
 
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from glwall.wall.layout.geometry import Fit
 from glwall.wall.wall import load_wall
+from tests.capture.shim import snapshots
+from tests.renderer.helpers.teams import SIZE, run_on, team_wall
 from tests.renderer.offaxis.rooms import NODE, cave
 from tests.renderer.replay.streams import opcode, split
 from tests.renderer.replay.test_recorded_streams import record
 from tests.renderer.tile_culling import tiles
+from tests.renderer.tile_culling.tiles import SCENES, Hazards
 from tests.support.drivers import between
 from tests.support.grids import Grid
 from tests.support.pictures import assert_matches
-from tests.support.scenes import Scene, load_picture, run_checked
+from tests.support.scenes import load_picture, run_checked
 
 WINDOW = (350, 240)
-SCENES = ["buffers", "lists", "shaders"]
 full = pytest.mark.full
-
-
-class Hazards(Scene):
-    @property
-    def source(self):
-        return Path(__file__).with_name(f"{self.name}.c")
 
 
 @cache
 def frames_of(scene_runner, node_gl, scene, target=None):
     command = scene_runner.command(Hazards(scene), WINDOW)
     chunks = record(command, scene_runner.desktop.environment(**{"HAZARDS_TARGET": target} if target else {}), node_gl)
+    return in_frames(chunks)
+
+
+def in_frames(chunks):
     frames, presents = [[]], opcode("wallPresent").to_bytes(2, "little")
     for chunk in chunks:
         frames[-1].append(chunk)
@@ -100,3 +99,24 @@ def test_on_a_wall_with_the_strict_driver(scene_runner, strict, tmp_path, scene)
     run_checked(command, scene_runner.desktop.environment())
     native = scene_runner.native(Hazards(scene), WINDOW)
     assert_matches(load_picture(tmp_path / "wall.png"), native, tmp_path, grid.screens)
+
+
+@full
+@pytest.mark.parametrize("scene", ["lists", "shaders"])
+def test_a_node_that_joins_late_culls_as_much(scene_runner, remote_node_gl, scene):
+    command, capabilities = scene_runner.command(Hazards(scene), WINDOW, 12), remote_node_gl.capabilities()
+    stream = snapshots.record(command, scene_runner.desktop.environment(), capabilities, asks_after={3})
+    old, joiner, plain = (
+        remote_node_gl.ask(tiles.replay, in_frames(chunks), tiles.grid(WINDOW, 3, 2), culls)
+        for chunks, culls in ((stream.chunks, True), (stream.for_joiner(), True), (stream.for_joiner(), False))
+    )
+    assert tiles.differing(joiner, plain) == []
+    assert joiner.skipped_draws >= old.skipped_draws > 0
+
+
+@full
+@pytest.mark.parametrize("scene", ["lists", "shaders"])
+def test_helpers_cull_by_their_shares(scene_runner, tmp_path, scene):
+    command = scene_runner.command(Hazards(scene), SIZE, 8)
+    shown = run_on(team_wall(), command, tmp_path, scene_runner.desktop, GLWALL_SPLIT="2d")
+    assert_matches(shown.picture, scene_runner.native(Hazards(scene), SIZE, 8), tmp_path)

@@ -1,6 +1,7 @@
-"""Replays a stream on tiles, with tile culling and without."""
+"""The scenes of this folder, and replaying a stream on tiles, with tile culling and without."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from unittest import mock
 
 from PIL import Image
@@ -10,6 +11,15 @@ from glwall.renderer.native.bindings import library
 from glwall.renderer.views import view
 from glwall.wall.layout.geometry import NodeLayout, Rect
 from tests.support.remote_node_gl import replaying
+from tests.support.scenes import Scene
+
+SCENES = ["buffers", "lists", "shaders"]
+
+
+class Hazards(Scene):
+    @property
+    def source(self):
+        return Path(__file__).with_name(f"{self.name}.c")
 
 
 @dataclass
