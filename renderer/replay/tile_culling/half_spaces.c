@@ -21,7 +21,7 @@ void bounds_join(Bounds *bounds, const Bounds *other)
     }
 }
 
-VECTORISED void half_spaces_start(HalfSpaces *spaces, const float low[2], const float high[2])
+VECTORISED static void start(HalfSpaces *spaces, const float low[2], const float high[2])
 {
     static const EachHalfSpace none;
     spaces->factors[X] = (EachHalfSpace){1, -1};
@@ -38,7 +38,7 @@ VECTORISED void half_spaces_start(HalfSpaces *spaces, const float low[2], const 
 #define WEIGHTED(terms, weights) \
     (terms[X] * (weights)[X] + terms[Y] * (weights)[Y] + terms[Z] * (weights)[Z] + terms[W] * (weights)[W])
 
-VECTORISED void half_spaces_multiply(HalfSpaces *spaces, const float matrix[16], const float *doubt)
+VECTORISED static void multiply(HalfSpaces *spaces, const float matrix[16], const float *doubt)
 {
     const EachHalfSpace factors[4] = {spaces->factors[X], spaces->factors[Y], spaces->factors[Z], spaces->factors[W]};
     const EachHalfSpace sizes[4] = {spaces->sizes[X], spaces->sizes[Y], spaces->sizes[Z], spaces->sizes[W]};
@@ -86,7 +86,7 @@ void half_spaces_need_perspective(HalfSpaces *spaces)
 }
 
 // An infinity makes the doubt NaN or infinite, and then no comparison holds.
-VECTORISED bool half_spaces_exclude(const HalfSpaces *spaces, const Bounds *bounds)
+VECTORISED static bool exclude(const HalfSpaces *spaces, const Bounds *bounds)
 {
     EachHalfSpace most = spaces->factors[ONE];
     EachHalfSpace doubt = spaces->doubts[ONE] + UNDERFLOW;
@@ -101,4 +101,13 @@ VECTORISED bool half_spaces_exclude(const HalfSpaces *spaces, const Bounds *boun
     if (!(doubt[LEFT] + doubt[RIGHT] + doubt[BELOW] + doubt[ABOVE] < LARGEST_DOUBT)) return false;
     if (spaces->needs_perspective && !(most[NEARER_THAN_ONE] < 0 || most[FARTHER_THAN_ONE] < 0)) return false;
     return (most[LEFT] < 0) | (most[RIGHT] < 0) | (most[BELOW] < 0) | (most[ABOVE] < 0) | (most[BEHIND] < 0);
+}
+
+// Clang can choose among a function's vectorised versions only within its own file.
+void half_spaces_start(HalfSpaces *spaces, const float low[2], const float high[2]) { start(spaces, low, high); }
+bool half_spaces_exclude(const HalfSpaces *spaces, const Bounds *bounds) { return exclude(spaces, bounds); }
+
+void half_spaces_multiply(HalfSpaces *spaces, const float matrix[16], const float *doubt)
+{
+    multiply(spaces, matrix, doubt);
 }
