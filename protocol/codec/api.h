@@ -4,7 +4,7 @@
 #include "glapi/runtime/gl_types.h"
 #include "protocol/stream/stream.h"
 
-enum { MAX_DIFF_BYTES = 2 * MAX_CHUNK_BYTES + 256, MAX_SECTIONS = 64 };
+enum { MAX_DIFF_BYTES = 2 * MAX_CHUNK_BYTES + 256, MAX_SECTIONS = 68 };
 
 // What one end of a stream remembers of earlier chunks.
 typedef struct DeltaHistory DeltaHistory;

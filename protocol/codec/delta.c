@@ -11,10 +11,11 @@ _Static_assert(MAX_SECTIONS == 4 * LANE_COUNT, "a lane has up to four planes");
 
 // Bytes in an item of each lane, which is also its number of planes.
 static const uint8_t lane_widths[LANE_COUNT] = {
-    [LANE_CALL_STEPS] = 1,    [LANE_ARRAY_STEPS] = 1,  [LANE_CALLS] = 1,          [LANE_CALL_CHANGES] = 4,
-    [LANE_ARRAYS] = 1,        [LANE_WORDS] = 4,        [LANE_SHORTS] = 2,         [LANE_BYTES] = 1,
-    [LANE_COLOURS] = 4,       [LANE_MOTION_FORMS] = 1, [LANE_MOTION_NIBBLES] = 1, [LANE_MOTION_BYTES] = 1,
-    [LANE_MOTION_SHORTS] = 2, [LANE_MOTION_WORDS] = 4, [LANE_ESCAPES] = 4,        [LANE_MOTION_FRESH] = 4,
+    [LANE_CALL_STEPS] = 1,   [LANE_ARRAY_STEPS] = 1,   [LANE_CALLS] = 1,        [LANE_CALL_CHANGES] = 4,
+    [LANE_ARRAYS] = 1,       [LANE_WORDS] = 4,         [LANE_SHORTS] = 2,       [LANE_BYTES] = 1,
+    [LANE_COLOURS] = 4,      [LANE_ECHOES] = 1,        [LANE_MOTION_FORMS] = 1, [LANE_MOTION_NIBBLES] = 1,
+    [LANE_MOTION_BYTES] = 1, [LANE_MOTION_SHORTS] = 2, [LANE_MOTION_WORDS] = 4, [LANE_ESCAPES] = 4,
+    [LANE_MOTION_FRESH] = 4,
 };
 
 // A process's frame so far.
@@ -142,7 +143,7 @@ static inline bool is_array(const uint32_t *record, uint32_t room)
 
 // Finds the next array by its header's look, which is far quicker than walking from record to record. An argument
 // that looks the same does no harm: both ends take it for an array. `room` is what is left of the whole chunk.
-static uint32_t words_before_array(const uint32_t *words, uint32_t count, uint32_t room)
+VECTORISED static uint32_t words_before_array(const uint32_t *words, uint32_t count, uint32_t room)
 {
     uint32_t at = 0;
     for (; at + 16 + ARRAY_HEADER_WORDS <= count; at += 16) {

@@ -27,6 +27,7 @@ enum {
     LANE_SHORTS,
     LANE_BYTES,
     LANE_COLOURS,      // residuals of four bytes
+    LANE_ECHOES,       // a bit for each word: it needs a residual
     LANE_MOTION_FORMS, // the rest are for moving rows
     LANE_MOTION_NIBBLES,
     LANE_MOTION_BYTES,
@@ -54,6 +55,8 @@ typedef struct {
     uint32_t start, words;
 } ArrayExtent;
 
+enum { ECHO_BITS = 12 };
+
 // Recent arrays, in a ring.
 typedef struct {
     uint32_t ring[RING_WORDS];
@@ -61,9 +64,10 @@ typedef struct {
     uint32_t head, count;
     uint32_t lap; // words of the ring in use
     uint32_t last_partner;
+    uint32_t notes[1 << ECHO_BITS]; // what words of partners have lately become, by their hashes
 } RecentArrays;
 
-enum { CALL_INDEX_BITS = 17, ANCHOR_BITS = 15, SHAPE_BITS = 12 };
+enum { CALL_INDEX_BITS = 17, ANCHOR_BITS = 14, SHAPE_BITS = 12 };
 
 // The encoder's indexes. They only suggest: every match is verified, so stale entries do no harm.
 typedef struct {
@@ -77,7 +81,8 @@ typedef struct {
     struct {
         uint32_t shape, older;
     } chain[RECENT_ARRAYS];
-    uint32_t frame_length; // how many arrays ago the window's last frame was at this place
+    uint8_t barren[RECENT_ARRAYS]; // for how many generations of partners little has been copied
+    uint32_t frame_length;         // how many arrays ago the window's last frame was at this place
 } ArrayIndex;
 
 // The histories that a chunk uses. A frame's window is not known until its last chunk, so `reference` may be a guess.
@@ -100,7 +105,8 @@ typedef struct {
 } SlotOwners;
 
 // How the numbers of an array are predicted. With both flags, the neighbour's change since the partner is the guess.
-enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4, AS_MOVING_ROWS = PREDICTOR_COUNT };
+enum { FROM_NEIGHBOUR = 1, FROM_PARTNER = 2, PREDICTOR_COUNT = 4 };
+enum { AS_MOVING_ROWS = PREDICTOR_COUNT }; // in place of a predictor
 
 typedef struct MotionHistory MotionHistory;
 
@@ -141,6 +147,12 @@ bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *ar
 void predict_subtract(NumberRow row, void *codes, const void *values, const void *prediction);
 void predict_add(NumberRow row, void *values, const void *codes, const void *prediction);
 
+// delta_echoes.c: these take the place of predict_write_residuals and predict_read_residuals.
+void echoes_write(RecentArrays *arrays, ArrayLayout layout, unsigned predictor, const uint32_t *array,
+                  const uint32_t *partner, uint32_t from, uint32_t to, Lane *lanes);
+bool echoes_read(RecentArrays *arrays, ArrayLayout layout, unsigned predictor, uint32_t *array, const uint32_t *partner,
+                 uint32_t from, uint32_t to, Lane *lanes);
+
 // delta_planes.c: gathers the first bytes of all items, then the second bytes, and so on. `width` is 2 or 4,
 // or also 1 for splitting.
 void planes_split(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width);
@@ -148,10 +160,13 @@ void planes_join(uint8_t *restrict items, const uint8_t *restrict planes, size_t
 
 // The compiler maps these to SSE2 or NEON.
 typedef uint32_t Words4 __attribute__((vector_size(16), aligned(1)));
+typedef int32_t Ints4 __attribute__((vector_size(16)));
+typedef float Floats4 __attribute__((vector_size(16)));
 typedef uint64_t Longs2 __attribute__((vector_size(16), aligned(1)));
 typedef uint64_t WordPair __attribute__((aligned(4)));
 
 static inline bool vector_any_set(Words4 vector) { return ((Longs2)vector)[0] | ((Longs2)vector)[1]; }
+static inline uint32_t vector_sum(Words4 vector) { return vector[0] + vector[1] + vector[2] + vector[3]; }
 static inline uint32_t min_u32(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 // Small differences of either sign become small numbers.

@@ -6,15 +6,18 @@
 enum {
     SHORTEST_RUN = 8,
     KEY_WORDS = 4,
-    ANCHOR_RARITY = 32, // one element in this many, chosen by its content, is indexed and looked up
+    ANCHOR_RARITY = 64, // one element in this many, chosen by its content, is indexed and looked up
     // In a large array, after BARREN_WORDS with nothing to copy, only one stretch in THINNING is searched and indexed.
     THINNED_WORDS = 16384,
     BARREN_WORDS = 4096,
     STRETCH_WORDS = 256,
     THINNING = 16,
-    SUCCESSORS = 8,    // arrays after a likely place that are searched for the right shape
-    CHAIN_DEPTH = 4,   // other arrays of the same shape that are tried
-    GOOD_PERCENT = 60, // of the plain cost: a partner that does as well ends the search
+    SEARCH_EVERY = 16,       // generations, in an array whose partners have had little to copy
+    MOST_ECHO_WORDS = 16000, // part of the format; a larger array would swamp the notes
+    STILL_PERCENT = 2,       // of the plain cost: an array that is so like its partner is always searched
+    SUCCESSORS = 8,          // arrays after a likely place that are searched for the right shape
+    CHAIN_DEPTH = 2,         // other arrays of the same shape that are tried
+    GOOD_PERCENT = 60,       // of the plain cost: a partner that does as well ends the search
 };
 
 static const uint32_t NO_PARTNER = UINT32_MAX;
@@ -163,6 +166,12 @@ static Choice choose_predictor(const RecentArrays *arrays, const ArrayIndex *ind
     return best;
 }
 
+static inline bool has_echoes(ArrayLayout layout, unsigned predictor, ArrayExtent array)
+{
+    const bool are_words = layout.lane == LANE_WORDS || layout.lane == LANE_COLOURS;
+    return are_words && predictor & FROM_PARTNER && array.words <= MOST_ECHO_WORDS;
+}
+
 static void put_run(Lane *steps, const RecentArrays *arrays, ArrayExtent array, const uint32_t *partner, Run run)
 {
     bool in_partner = partner && arrays->ring + run.source == partner + run.at;
@@ -170,7 +179,8 @@ static void put_run(Lane *steps, const RecentArrays *arrays, ArrayExtent array, 
     lane_put_number(steps, in_partner ? 0 : (array.start + run.at - run.source) % RING_WORDS);
 }
 
-static void encode_words(RecentArrays *arrays, ArrayIndex *index, Piece piece, ArrayExtent array, Lane *lanes)
+// Returns the array's entry in `barren`.
+static uint8_t encode_words(RecentArrays *arrays, ArrayIndex *index, Piece piece, ArrayExtent array, Lane *lanes)
 {
     Lane *steps = &lanes[LANE_ARRAY_STEPS];
     const uint32_t *words = arrays->ring + array.start;
@@ -186,13 +196,22 @@ static void encode_words(RecentArrays *arrays, ArrayIndex *index, Piece piece, A
         arrays->last_partner = choice.partner;
     }
 
+    const bool has_changed = partner && choice.cost * 100 > choice.plain * STILL_PERCENT;
+    const uint8_t barren = has_changed ? index->barren[choice.partner % RECENT_ARRAYS] : 0;
+    uint32_t copied = 0;
     for (uint32_t start = 0; start < array.words;) {
-        Run run = next_run(arrays, index, array, partner, stride, start);
+        Run run =
+            barren % SEARCH_EVERY ? (Run){.at = array.words} : next_run(arrays, index, array, partner, stride, start);
         lane_put_number(steps, run.words ? run.at - start + 1 : 0);
-        if (run.at > start) predict_write_residuals(layout, choice.predictor, words, partner, start, run.at, lanes);
+        if (run.at > start && has_echoes(layout, choice.predictor, array))
+            echoes_write(arrays, layout, choice.predictor, words, partner, start, run.at, lanes);
+        else if (run.at > start)
+            predict_write_residuals(layout, choice.predictor, words, partner, start, run.at, lanes);
         if (run.words) put_run(steps, arrays, array, partner, run);
         start = run.at + run.words;
+        copied += run.words;
     }
+    return !partner || copied > array.words / 8 ? 0 : barren + 1;
 }
 
 void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, MotionHistory *motion, Piece piece,
@@ -200,7 +219,8 @@ void delta_encode_array(RecentArrays *arrays, ArrayIndex *index, MotionHistory *
 {
     const ArrayExtent array = place(arrays, WORDS(piece.bytes));
     memcpy(arrays->ring + array.start, data, (size_t)array.words * 4);
-    if (!motion_encode(motion, arrays, piece, array, lanes)) encode_words(arrays, index, piece, array, lanes);
+    const bool moves = motion_encode(motion, arrays, piece, array, lanes);
+    index->barren[arrays->count % RECENT_ARRAYS] = moves ? 0 : encode_words(arrays, index, piece, array, lanes);
 
     const uint32_t shape = shape_of(piece);
     uint32_t *newest = &index->newest[shape_slot(shape)];
@@ -237,7 +257,11 @@ static bool decode_words(RecentArrays *arrays, Piece piece, ArrayExtent array, u
     for (uint32_t at = 0; at < array.words;) {
         uint32_t step = lane_get_number(steps), count = step ? step - 1 : array.words - at;
         if (steps->overrun || count > array.words - at) return false;
-        if (count && !predict_read_residuals(layout, predictor, words, partner, at, at + count, lanes)) return false;
+        if (count && has_echoes(layout, predictor, array)) {
+            if (!echoes_read(arrays, layout, predictor, words, partner, at, at + count, lanes)) return false;
+        } else if (count && !predict_read_residuals(layout, predictor, words, partner, at, at + count, lanes)) {
+            return false;
+        }
         at += count;
         if (!step) break;
 

@@ -6,6 +6,7 @@ enum {
     SHORTEST_JUMP_RUN = 10, // worth a jump
     LONGEST_EDIT = 20,      // changed words, such as a matrix, that are no sign of an insertion
     CONFIRMING_RUN = 8,     // equal words after an edit that show the two frames to be still in step
+    SHORTEST_SOUGHT = 12,   // changed words, before the index is asked; a run that it finds is extended back
     INDEX_STRIDE = 8,
     KEY_WORDS = 8,
 };
@@ -79,7 +80,7 @@ static Run next_run(const FrameCalls *frames, CallIndex *index, const uint32_t *
     for (uint32_t at = start; at < words; at += 1 + (at - start) / 256 * 2) {
         uint32_t length = run_length(frames, calls, words, at, at + shift);
         if (length >= SHORTEST_RUN) return extended_back(frames, calls, start, (Run){at, at + shift, length});
-        if (at < start + 2 || at + KEY_WORDS > words) continue;
+        if (at < start + SHORTEST_SOUGHT || at + KEY_WORDS > words) continue;
         uint32_t source = index->positions[key_of(calls + at, index->bits)];
         length = run_length(frames, calls, words, at, source);
         if (length < KEY_WORDS) continue;

@@ -46,26 +46,34 @@ static void NAMED(add)(Number *array, const Number *in, const Number *partner, s
     if (stride) NAMED(add_neighbours)(array, stride, from, to);
 }
 
-static inline unsigned NAMED(bits)(Number difference)
+typedef Number NAMED(Four) __attribute__((vector_size(4 * sizeof(Number)), aligned(1)));
+
+// A conversion to float finds the highest bit of four numbers at once.
+static inline Words4 NAMED(bits)(NAMED(Four) differences)
 {
-    return 63 - __builtin_clzll(2ull * NAMED(fold)(difference) + 1);
+    const NAMED(Four) codes = differences << 1 ^ -(differences >> (8 * sizeof(Number) - 1));
+    const Words4 wide = __builtin_convertvector(codes, Words4);
+    const Words4 odd = sizeof(Number) < 4 ? wide << 1 | 1 : wide >> 1;
+    const Words4 exponents = (Words4) __builtin_convertvector((Ints4)odd, Floats4) >> 23;
+    return sizeof(Number) < 4 ? exponents - 127 : (exponents - 125) & (Words4)(exponents != 0);
 }
 
-// Adds up the bits that each predictor leaves in `samples` numbers. The step is odd, so as to meet every component.
-static inline void NAMED(sample)(const Number *array, const Number *partner, size_t stride, size_t count,
-                                 size_t samples, unsigned costs[PREDICTOR_COUNT])
+// Adds up the bits that each predictor leaves in `groups` of four numbers. The step is odd, to meet every component.
+static inline void NAMED(sample)(const Number *array, const Number *partner, size_t stride, uint32_t count,
+                                 uint32_t groups, unsigned costs[PREDICTOR_COUNT])
 {
-    size_t step = ((count - stride) / samples - 1) | 1;
-    unsigned from_neighbour = 0, from_partner = 0, from_both = 0;
-    for (size_t i = stride; samples--; i += step) {
-        Number slope = array[i] - array[i - stride];
+    const size_t step = ((uint32_t)(count - stride) / groups - 1) | 1;
+    Words4 from_neighbour = {0}, from_partner = {0}, from_both = {0};
+    for (size_t i = stride; groups--; i += step) {
+        const NAMED(Four) now = *(const NAMED(Four) *)(array + i), old = *(const NAMED(Four) *)(partner + i);
+        const NAMED(Four) slope = now - *(const NAMED(Four) *)(array + i - stride);
         from_neighbour += NAMED(bits)(slope);
-        from_partner += NAMED(bits)(array[i] - partner[i]);
-        from_both += NAMED(bits)(slope - partner[i] + partner[i - stride]);
+        from_partner += NAMED(bits)(now - old);
+        from_both += NAMED(bits)(slope - old + *(const NAMED(Four) *)(partner + i - stride));
     }
-    costs[FROM_NEIGHBOUR] = from_neighbour;
-    costs[FROM_PARTNER] = from_partner;
-    costs[FROM_NEIGHBOUR | FROM_PARTNER] = from_both;
+    costs[FROM_NEIGHBOUR] = vector_sum(from_neighbour);
+    costs[FROM_PARTNER] = vector_sum(from_partner);
+    costs[FROM_NEIGHBOUR | FROM_PARTNER] = vector_sum(from_both);
 }
 
 #undef Number

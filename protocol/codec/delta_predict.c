@@ -18,8 +18,8 @@
 #include "protocol/codec/delta_numbers.h"
 
 enum {
-    SAMPLES = 8,
-    MOST_SAMPLES = 96,
+    FEWEST_GROUPS = 3, // of four numbers in a sample
+    MOST_GROUPS = 48,
     // Residuals that keep more of their bits than this lose to the codec's own matching on the plain numbers.
     PARTNER_PERCENT = 75,
     NEIGHBOUR_PERCENT = 60,
@@ -36,7 +36,8 @@ ArrayLayout predict_layout(Piece piece)
     if (piece.component == 1) layout.lane = piece.element == 4 ? LANE_COLOURS : LANE_BYTES;
     if (piece.component == 2) layout.lane = LANE_SHORTS;
     if (piece.kind == KIND_INDEX) layout.stride *= 3; // the same corner of the last triangle
-    if (piece.kind == KIND_TEXT || layout.stride % number_bytes(layout) || layout.stride >= piece.bytes)
+    if (piece.kind == KIND_TEXT || layout.stride & (number_bytes(layout) - 1) ||
+        layout.stride + sizeof(Words4) > piece.bytes)
         layout.stride = 0;
     return layout;
 }
@@ -44,13 +45,14 @@ ArrayLayout predict_layout(Piece piece)
 void predict_sample_costs(ArrayLayout layout, const uint32_t *array, const uint32_t *partner, uint32_t words,
                           unsigned costs[PREDICTOR_COUNT])
 {
-    const unsigned width = number_bytes(layout), stride = layout.stride / width, count = words * 4 / width;
-    const unsigned samples = min_u32(min_u32(SAMPLES + count / 256, MOST_SAMPLES), count - stride);
-    const unsigned plain = samples * width * 8;
+    const unsigned width = number_bytes(layout), shift = width / 2;
+    const unsigned stride = layout.stride >> shift, count = words * 4 >> shift;
+    const unsigned groups = min_u32(min_u32(FEWEST_GROUPS + count / 512, MOST_GROUPS), (count - stride) / 4);
+    const unsigned plain = 4 * groups * width * 8;
     const void *other = partner ? partner : array;
-    if (width == 4) sample_words(array, other, stride, count, samples, costs);
-    if (width == 2) sample_shorts((const uint16_t *)array, other, stride, count, samples, costs);
-    if (width == 1) sample_bytes((const uint8_t *)array, other, stride, count, samples, costs);
+    if (width == 4) sample_words(array, other, stride, count, groups, costs);
+    if (width == 2) sample_shorts((const uint16_t *)array, other, stride, count, groups, costs);
+    if (width == 1) sample_bytes((const uint8_t *)array, other, stride, count, groups, costs);
 
     costs[0] = plain * PARTNER_PERCENT / 100;
     costs[FROM_NEIGHBOUR] = costs[FROM_NEIGHBOUR] * PARTNER_PERCENT / NEIGHBOUR_PERCENT + 1;
@@ -90,11 +92,12 @@ static void add_neighbouring_colours(uint32_t *colours, size_t from, size_t to)
     }
 }
 
-void predict_write_residuals(ArrayLayout layout, unsigned predictor, const uint32_t *array, const uint32_t *partner,
-                             uint32_t from, uint32_t to, Lane *lanes)
+__attribute__((flatten)) VECTORISED void predict_write_residuals(ArrayLayout layout, unsigned predictor,
+                                                                 const uint32_t *array, const uint32_t *partner,
+                                                                 uint32_t from, uint32_t to, Lane *lanes)
 {
     void *out = lane_put_words(&lanes[predictor ? layout.lane : LANE_ARRAYS], to - from);
-    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride / width : 0;
+    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride >> width / 2 : 0;
     if (!predictor) {
         memcpy(out, array + from, (size_t)(to - from) * 4);
     } else if (width == 4) {
@@ -111,7 +114,7 @@ bool predict_read_residuals(ArrayLayout layout, unsigned predictor, uint32_t *ar
                             uint32_t from, uint32_t to, Lane *lanes)
 {
     void *in = lane_get_words(&lanes[predictor ? layout.lane : LANE_ARRAYS], to - from);
-    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride / width : 0;
+    const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride >> width / 2 : 0;
     if (!in) return false;
     if (!predictor) {
         memcpy(array + from, in, (size_t)(to - from) * 4);

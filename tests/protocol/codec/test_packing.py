@@ -22,7 +22,7 @@ from glwall.protocol.codec.packing import (
 )
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
 from glwall.protocol.threads import Crew
-from tests.support.records import KIND_PIXELS, KIND_POSITION, array, call, cubes, mesh, record
+from tests.support.records import KIND_COLOUR, KIND_PIXELS, KIND_POSITION, array, call, cubes, mesh, record
 
 
 class Stream:
@@ -201,6 +201,16 @@ def test_meshes_of_one_shape_find_their_own_partners():
     stream = Stream(codec=Codec.AUTO)
     sizes = [stream.send(b"".join(mesh(seed, time) for seed in range(50))) for time in range(3)]
     assert max(sizes[1:]) < sizes[0] / 10
+
+
+@pytest.mark.parametrize(("kind", "element", "component"), [(KIND_POSITION, 12, 4), (KIND_COLOUR, 4, 1)])
+def test_words_that_were_equal_and_still_are_cost_about_a_bit(kind, element, component):
+    stream, random = Stream(), np.random.default_rng(8)
+    corners, uses = random.integers(0, 100, (20, element), "u1"), random.integers(0, 20, 601)
+    for _ in range(3):
+        corners[:, ::component] += random.integers(0, 9, (20, element // component), "u1")
+        size = stream.send(array(corners[uses].tobytes(), kind, element, component))
+    assert size < 0.15 * len(uses) * element
 
 
 def test_a_batch_of_earlier_arrays_is_copied():
