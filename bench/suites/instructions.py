@@ -1,4 +1,4 @@
-"""Instructions a frame in each stage, by callgrind. Unlike times, they do not depend on what else the machine does."""
+"""Instructions a frame in each stage, by callgrind. Unlike times, they hardly depend on what else the machine does."""
 
 import re
 import subprocess
