@@ -48,7 +48,8 @@ class PixelStream:
         return replace(self, lead_in=1, frames=3, size=(320, 240))
 
     def measure(self, rig: Rig) -> Sample:
-        film, sample = rig.folder / "film.npy", {}
+        film = rig.folder / "film.npy"
+        sample: Sample = {}
         with ExitStack() as stack:
             cluster = Cluster(rig, _SETUP, stack)
             self._record(rig, cluster, film)

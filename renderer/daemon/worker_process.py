@@ -125,7 +125,7 @@ class Worker:
         with os.fdopen(memory_file("glwall-job"), "wb") as file:
             file.write(json.dumps({"task": task, "sockets": [*sockets], **job}).encode())
             file.flush()
-            fds = [each.fileno() for each in (file, *sockets.values())]
+            fds = [file.fileno(), *(each.fileno() for each in sockets.values())]
             with suppress(OSError):  # a worker that has died is noticed by `take_events`
                 socket.send_fds(self._control, [b" "], fds, socket.MSG_NOSIGNAL)
         if self._successor:
