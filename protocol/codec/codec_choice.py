@@ -26,6 +26,9 @@ CPU_SECONDS = {
 }
 
 SMALLEST_COMPRESSED = 128
+# A shorter body is compressed in one call, with a kind of its own: each further call costs more than it saves.
+SMALLEST_IN_SECTIONS = 32 << 10
+_WHOLE_BODY = -1
 # These keep no statistics, so unlike data does not disturb them, and neighbouring sections can share one call.
 _JOINABLE = frozenset({Method.STORED, Method.NARROW, Method.LZ4})
 
@@ -102,7 +105,7 @@ class CodecChooser:
         self, body: memoryview, sections: Iterable[tuple[int, int]], spread: Spread = one_by_one
     ) -> list[tuple[int, int, Method, Bytes]]:
         """Takes each section's kind and end. Gives the start, end, method and result of each stretch that shrinks."""
-        stretches = self._plan(body, sections)
+        stretches = self._plan(body, sections if len(body) >= SMALLEST_IN_SECTIONS else [(_WHOLE_BODY, len(body))])
         if len(body) > LONGEST_STRETCH:
             stretches = [part for stretch in stretches for part in _cut(stretch)]
         candidates = self._candidates

@@ -186,10 +186,12 @@ class Joiners:
         if journal and (self._worked > journal.ends_at or spool.newest.end - journal.after.end + size > JOURNAL_BYTES):
             self._journal = journal = None
         while self.backlogs or journal:
-            last = min(self.backlogs, key=lambda peer: self.backlogs[peer].position.end, default=None)
-            positions = [*([self.backlogs[last].position] if last else []), *([journal.after] if journal else [])]
+            last = min(self.backlogs, key=lambda peer: self.backlogs[peer].position.end) if self.backlogs else None
+            oldest = self.backlogs[last].position if last else spool.newest
             try:
-                spool.append(content, audience, min(positions, key=lambda entry: entry.end))
+                spool.append(
+                    content, audience, journal.after if journal and journal.after.end <= oldest.end else oldest
+                )
                 return
             except SpoolFull as error:
                 if journal:

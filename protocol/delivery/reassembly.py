@@ -69,7 +69,7 @@ class Reassembly:
         decryptor = self._decryptor
         oldest = decryptor.next_block
         whole: dict[int, Bytes] = {}
-        for block, length, layout, first, count, pieces in self.layouts.runs(arrivals, oldest):
+        for block, length, layout, first, count, pieces in self.layouts.runs(arrivals, oldest, self._spread):
             if block >= oldest + _BLOCKS_AHEAD or block in whole or decryptor.has(block):
                 continue
             draft = self._drafts.get(block)

@@ -12,7 +12,7 @@ from operator import itemgetter
 from struct import Struct
 from typing import NamedTuple, Self
 
-from glwall.protocol.codec.buffers import Address, Bytes, address, scratch
+from glwall.protocol.codec.buffers import BULK_BYTES, Address, Bytes, Spread, address, scratch
 from glwall.protocol.wire.c_api import JUMBO_SHIFT, LENGTH_SHIFT, MOST_RUNS, NUMBER_SHIFT, PieceLimits, PieceRun, load
 
 PLAIN_DATAGRAM = 1472  # fills an Ethernet frame
@@ -21,7 +21,7 @@ LARGEST_DATAGRAM = 8972  # fills a jumbo frame
 MOST_ARRIVED_BYTES = 9 << 20  # at once
 
 _HEADER = Struct("<Q")
-_RUN = Struct("=QII")  # a PieceRun
+_RUN = Struct("=QIII12x")  # a PieceRun
 _BLOCK_NUMBERS = 1 << 64 - NUMBER_SHIFT  # in a header they wrap round
 _LENGTHS = 1 << NUMBER_SHIFT - LENGTH_SHIFT
 _INDEXES = 1 << JUMBO_SHIFT
@@ -29,6 +29,7 @@ _PIECES_IN_BATCH = 44
 _LONGEST_BATCH = _PIECES_IN_BATCH * (PLAIN_DATAGRAM - _HEADER.size)
 _MOST_PIECES = 64  # a HOLE has a bit for each
 _MOST_BATCHES = 4
+_COPYING_JOBS = 4
 _LEAST_BLOCKS_IN_WINDOW = 16  # by their length
 
 
@@ -114,17 +115,21 @@ class Layouts:
         runs = (PieceRun * MOST_RUNS)()
         return *scratch(MOST_ARRIVED_BYTES), runs, memoryview(runs).cast("B")
 
-    def runs(self, arrivals: Arrivals, oldest: int) -> Iterator[Run]:
+    def runs(self, arrivals: Arrivals, oldest: int, spread: Spread) -> Iterator[Run]:
         """They last until the next call. Numbers are taken to be `oldest` or later."""
         slots, stride, sizes = arrivals
         if stride * len(sizes) > min(len(slots), MOST_ARRIVED_BYTES) or max(sizes, default=0) > stride:
             raise ValueError("the arrivals do not fit their slots")
         pieces, room, runs, run_bytes = self._room
-        gather = load().glwall_gather_pieces
-        count = gather(address(slots), stride, sizes.tobytes(), len(sizes), self._limits, room, runs)
-        start = 0
-        for header, piece_count, end in _RUN.iter_unpack(run_bytes[: count * _RUN.size]):
+        library, arguments = load(), (address(slots), stride, sizes.tobytes(), len(sizes), self._limits, runs)
+        count = library.glwall_find_runs(*arguments)
+        if sum(sizes) < BULK_BYTES:
+            library.glwall_copy_runs(*arguments, 0, count, room)
+        else:
+            step = count // _COPYING_JOBS + 1
+            jobs = range(0, count, step)
+            spread(lambda first: library.glwall_copy_runs(*arguments, first, min(first + step, count), room), jobs)
+        for header, piece_count, start, end in _RUN.iter_unpack(run_bytes[: count * _RUN.size]):
             block = oldest + ((header >> NUMBER_SHIFT) - oldest) % _BLOCK_NUMBERS
             layout = self.jumbo if self.jumbo and header & _INDEXES else self.plain
             yield block, (header >> LENGTH_SHIFT) % _LENGTHS, layout, header % _INDEXES, piece_count, pieces[start:end]
-            start = end

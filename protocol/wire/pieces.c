@@ -5,6 +5,20 @@
 
 enum { INDEX_MASK = (1 << JUMBO_SHIFT) - 1, LENGTH_MASK = (1 << (NUMBER_SHIFT - LENGTH_SHIFT)) - 1 };
 
+typedef struct {
+    const uint8_t *arrivals;
+    const uint32_t *sizes;
+    const PieceLimits *limits;
+    uint32_t stride, count;
+    uint32_t arrival, offset; // of the next datagram
+} Reader;
+
+typedef struct {
+    uint64_t header;
+    const uint8_t *data;
+    uint32_t size, offset;
+} FoundPiece;
+
 // 0 if no genuine datagram has that header.
 static uint32_t piece_size(uint64_t header, const PieceLimits limits[static 2])
 {
@@ -15,33 +29,51 @@ static uint32_t piece_size(uint64_t header, const PieceLimits limits[static 2])
     return length - start < limit.piece_bytes ? length - start : limit.piece_bytes;
 }
 
-uint32_t glwall_gather_pieces(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                              const PieceLimits limits[static 2], uint8_t *pieces, PieceRun *runs)
+// The next datagram that could be genuine. After any other, the rest of its arrival is skipped.
+static bool next_piece(Reader *reader, FoundPiece *piece)
 {
-    uint32_t run_count = 0;
-    uint32_t filled = 0;
-    for (uint32_t arrival = 0; arrival < count; arrival++) {
-        const uint8_t *at = arrivals + (size_t)arrival * stride;
-        const uint8_t *end = at + sizes[arrival];
-        while (end - at > HEADER_BYTES) {
-            uint64_t header;
-            memcpy(&header, at, HEADER_BYTES);
-            at += HEADER_BYTES;
-            const uint32_t size = piece_size(header, limits);
-            if (!size || size > end - at) break;
-
-            const bool follows =
-                run_count && header & INDEX_MASK && header == runs[run_count - 1].header + runs[run_count - 1].count;
-            if (!follows) {
-                if (run_count == MOST_RUNS) return run_count;
-                runs[run_count++] = (PieceRun){.header = header};
-            }
-            memcpy(pieces + filled, at, size);
-            at += size;
-            filled += size;
-            runs[run_count - 1].count++;
-            runs[run_count - 1].end = filled;
+    for (; reader->arrival < reader->count; reader->arrival++) {
+        const uint32_t left = reader->sizes[reader->arrival] - reader->offset;
+        if (left > HEADER_BYTES) {
+            const uint8_t *datagram = reader->arrivals + (size_t)reader->arrival * reader->stride + reader->offset;
+            memcpy(&piece->header, datagram, HEADER_BYTES);
+            piece->data = datagram + HEADER_BYTES;
+            piece->size = piece_size(piece->header, reader->limits);
+            piece->offset = reader->offset;
+            reader->offset += HEADER_BYTES + piece->size;
+            if (piece->size && piece->size <= left - HEADER_BYTES) return true;
         }
+        reader->offset = 0;
+    }
+    return false;
+}
+
+uint32_t glwall_find_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
+                          const PieceLimits limits[static 2], PieceRun *runs)
+{
+    Reader reader = {arrivals, sizes, limits, stride, count, 0, 0};
+    PieceRun *run = NULL;
+    uint32_t run_count = 0;
+    for (FoundPiece piece; next_piece(&reader, &piece);) {
+        if (!run || !(piece.header & INDEX_MASK) || piece.header != run->header + run->count) {
+            if (run_count == MOST_RUNS) break;
+            const uint32_t start = run ? run->end : 0;
+            run = &runs[run_count++];
+            *run = (PieceRun){piece.header, 0, start, start, reader.arrival, piece.offset, 0};
+        }
+        run->count++;
+        run->end += piece.size;
     }
     return run_count;
+}
+
+void glwall_copy_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
+                      const PieceLimits limits[static 2], const PieceRun *runs, uint32_t first, uint32_t last,
+                      uint8_t *pieces)
+{
+    if (first >= last) return;
+    Reader reader = {arrivals, sizes, limits, stride, count, runs[first].arrival, runs[first].offset};
+    FoundPiece piece;
+    for (uint32_t at = runs[first].start; at < runs[last - 1].end && next_piece(&reader, &piece); at += piece.size)
+        memcpy(pieces + at, piece.data, piece.size);
 }

@@ -17,11 +17,16 @@ typedef struct {
 typedef struct {
     uint64_t header; // of the first
     uint32_t count;
-    uint32_t end; // in the output, where the next run begins
+    uint32_t start, end;      // of its bytes, once those of all runs lie end to end
+    uint32_t arrival, offset; // where the first one's datagram is
+    uint32_t unused;
 } PieceRun;
 
-// Copies the pieces of `count` arrivals to `pieces`, end to end and without their headers, and returns how many `runs`
-// they make. An arrival is one datagram, or several that GRO has joined. Each begins `stride` bytes after the last,
-// and is no longer than that. `pieces` has room for them all.
-EXPORT uint32_t glwall_gather_pieces(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                                     const PieceLimits limits[static 2], uint8_t *pieces, PieceRun *runs);
+// An arrival is one datagram, or several that GRO has joined. Each begins `stride` bytes after the last, and is no
+// longer than that. Returns how many `runs` they make.
+EXPORT uint32_t glwall_find_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
+                                 const PieceLimits limits[static 2], PieceRun *runs);
+// Copies the runs from `first` up to `last` to their places in `pieces`, without headers. The rest is as it was given.
+EXPORT void glwall_copy_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
+                             const PieceLimits limits[static 2], const PieceRun *runs, uint32_t first, uint32_t last,
+                             uint8_t *pieces);

@@ -15,11 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t *pieces = malloc(bytes);
     for (uint32_t i = 0; i < count; i++) sizes[i] = i + 1 < count ? stride : bytes - i * stride;
 
-    const uint32_t run_count = glwall_gather_pieces(data + 1, stride, sizes, count, limits, pieces, runs);
+    const uint32_t run_count = glwall_find_runs(data + 1, stride, sizes, count, limits, runs);
     for (uint32_t i = 0, start = 0; i < run_count; start = runs[i++].end) {
         const uint32_t piece = limits[runs[i].header >> JUMBO_SHIFT & 1].piece_bytes;
         const uint32_t length = runs[i].header >> LENGTH_SHIFT & LENGTH_MASK;
         const uint32_t first = runs[i].header & INDEX_MASK, last = (first + runs[i].count) * piece;
+        glwall_copy_runs(data + 1, stride, sizes, count, limits, runs, i, i + 1, pieces);
+        assert(pieces[start] == data[1 + runs[i].arrival * stride + runs[i].offset + HEADER_BYTES]);
         assert(runs[i].count && last - piece < length);
         assert(runs[i].end - start == (last < length ? last : length) - first * piece);
     }
