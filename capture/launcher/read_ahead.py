@@ -1,7 +1,8 @@
 """Packs large chunks on other threads while the launcher's loop sends earlier ones.
 
 A notice is still handled on the loop's thread and in its turn, but its payload is ready by then. Reading ahead stops
-at the end of a frame, and at any notice that may change how the next chunk is packed.
+at the end of a frame, and at any notice that may change how the next chunk is packed. So a frame of one chunk would
+gain nothing, and stays on the loop's thread.
 """
 
 import os
@@ -17,7 +18,6 @@ from glwall.protocol.codec.packing import Packer
 from glwall.protocol.threads import Crew, named_threads
 
 _NOTICE = notice_fields("kind", "bytes", "window")
-_SMALLEST_CHUNK = 2 * BULK_BYTES  # that starts the threads: packing shrinks it
 
 
 class ReadAhead:
@@ -46,7 +46,8 @@ class ReadAhead:
         """A notice, or nothing if the ring has ended."""
         if len(packet) >= NOTICE_BYTES:
             kind, size, window = _NOTICE.unpack_from(packet)
-            if (size >= _SMALLEST_CHUNK or self._packing) and self._start_packing(ring, packet, kind, size, window):
+            is_bulk = self._packing or (size >= BULK_BYTES and kind == NOTICE_CHUNK)
+            if is_bulk and self._start_packing(ring, packet, kind, size, window):
                 return
         if self._packing:
             self.in_turn(partial(self.take, ring, packet))

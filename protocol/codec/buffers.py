@@ -10,7 +10,8 @@ from typing import Protocol, TypeAlias, TypeVar
 Bytes = bytes | bytearray | memoryview
 Address: TypeAlias = "bytes | ctypes._CArgObject"
 
-BULK_BYTES = 512 << 10  # work on less than this is done sooner than other threads wake for it
+BULK_BYTES = 1 << 20  # a chunk or message of less is not worth the hand-over to other threads
+SHARED_BYTES = 256 << 10  # the least part of a message that is worth sharing out
 LEASE_BYTES = 5 << 20  # holds any diff or message, sealed or not
 
 _MOST_IDLE_LEASES = 16

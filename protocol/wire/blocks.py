@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from glwall.protocol.codec.buffers import BULK_BYTES, Bytes, Spread, lease, one_by_one
+from glwall.protocol.codec.buffers import BULK_BYTES, SHARED_BYTES, Bytes, Spread, lease, one_by_one
 from glwall.protocol.wire.endpoint import PeerError
 
 MAX_MESSAGE_BYTES = 4 << 20
@@ -159,7 +159,7 @@ class BlockDecryptor:
             end += size
             if size % 2:
                 break
-        spread = self._spread if end - self.partial_bytes >= BULK_BYTES // 2 else one_by_one
+        spread = self._spread if end - self.partial_bytes >= SHARED_BYTES else one_by_one
         # A forged block may have a false length, so those after it are in doubtful places, and are opened again.
         authentic = [*spread(self._open, jobs), False].index(False)
         for _, _, place in jobs[:authentic]:

@@ -12,7 +12,7 @@ from operator import itemgetter
 from struct import Struct
 from typing import NamedTuple, Self
 
-from glwall.protocol.codec.buffers import BULK_BYTES, Address, Bytes, Spread, address, scratch
+from glwall.protocol.codec.buffers import SHARED_BYTES, Address, Bytes, Spread, address, scratch
 from glwall.protocol.wire.c_api import JUMBO_SHIFT, LENGTH_SHIFT, MOST_RUNS, NUMBER_SHIFT, PieceLimits, PieceRun, load
 
 PLAIN_DATAGRAM = 1472  # fills an Ethernet frame
@@ -123,7 +123,7 @@ class Layouts:
         pieces, room, runs, run_bytes = self._room
         library, arguments = load(), (address(slots), stride, sizes.tobytes(), len(sizes), self._limits, runs)
         count = library.glwall_find_runs(*arguments)
-        if sum(sizes) < BULK_BYTES:
+        if sum(sizes) < SHARED_BYTES:
             library.glwall_copy_runs(*arguments, 0, count, room)
         else:
             step = count // _COPYING_JOBS + 1

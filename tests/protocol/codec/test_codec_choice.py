@@ -13,8 +13,8 @@ from glwall.protocol.codec.codecs import COMPRESSORS, Method
 from glwall.protocol.codec.packing import BLOCK, Codec, Delta, Packer
 
 # Skewed bytes: an entropy coder gains more from them than narrowing does.
-RESIDUALS = memoryview(bytes(random.Random(1).choices(range(16), [2**-i + 0.01 for i in range(16)], k=20_000)))
-NOISE = memoryview(random.Random(2).randbytes(20_000))
+RESIDUALS = memoryview(bytes(random.Random(1).choices(range(16), [2**-i + 0.01 for i in range(16)], k=40_000)))
+NOISE = memoryview(random.Random(2).randbytes(40_000))
 
 
 class Counted:

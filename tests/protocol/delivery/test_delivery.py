@@ -18,7 +18,7 @@ AWKWARD_SIZES = [
     1,
     *(edge - step for edge in (1464, 2928, 8964, 62_748, 64_416, 256 << 10) for step in (15, 16, 17, 22, 23, 24)),
 ]
-SIZES = st.lists(st.sampled_from(AWKWARD_SIZES) | st.integers(0, 200_000) | st.just(600_000), min_size=1, max_size=10)
+SIZES = st.lists(st.sampled_from(AWKWARD_SIZES) | st.integers(0, 200_000) | st.just(1_100_000), min_size=1, max_size=10)
 LINKS = st.builds(
     Link,
     loss=st.sampled_from([0, 0.05, 0.2, 0.7]),

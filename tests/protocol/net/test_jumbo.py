@@ -7,7 +7,7 @@ import pytest
 
 from tests.protocol.delivery.simulation import Link, Simulation
 
-SIZE, FRAMES = 700_000, 10
+SIZE, FRAMES = 1_100_000, 10
 
 
 def play(net, start_nodes, start_head, multicast):

@@ -12,7 +12,7 @@ from glwall.protocol.wire.blocks import MAX_MESSAGE_BYTES, PRESENT, BlockDecrypt
 
 STREAM = StreamKey(bytes(32), 5)
 NOISE = random.Random(1).randbytes(MAX_MESSAGE_BYTES)
-SIZES = st.integers(0, 300) | st.integers(64_380, 64_420) | st.sampled_from([700_001, MAX_MESSAGE_BYTES])
+SIZES = st.integers(0, 300) | st.integers(64_380, 64_420) | st.sampled_from([1_100_001, MAX_MESSAGE_BYTES])
 
 
 @given(st.lists(SIZES, min_size=1, max_size=4), st.sampled_from([64_416, 64_417, 256 << 10]), st.integers(0, 1000))
