@@ -21,13 +21,13 @@ class Producer:
     def notice(self, kind, size=0, calls=0, window=0, shape=(0, 0), visible=True, text=""):
         self.socket.send(struct.pack("<IIQ6I", kind, size, 2 * size, calls, window, *shape, visible, 0) + text.encode())
 
-    def frame(self, mark, window=1, shape=(40, 30), visible=True, kind=FRAME, title=""):
+    def frame(self, mark, window=1, shape=(40, 30), visible=True, kind=FRAME, title="", size=8):
         """Announces one call, whose only argument is `mark`. Returns false once the launcher has hung up."""
         try:
             if self.filled - self.freed == SLOTS:
                 self.sync(SLOTS - 1)
             struct.pack_into("<II", self.ring, self.filled % SLOTS * SLOT_BYTES, 100 | 2 << 16, mark)
-            self.notice(kind, 8, 1, window, shape, visible, title)
+            self.notice(kind, size, 1, window, shape, visible, title)
         except ConnectionError:
             return False
         self.filled += 1

@@ -91,6 +91,26 @@ def test_every_chunk_arrives_in_order_though_the_program_is_killed(launch, slow)
     assert show.stats["fps"] == pytest.approx(99 / show.stats["seconds"], rel=0.01)
 
 
+@pytest.mark.parametrize(("slow", "frames"), [(False, None), (True, 7)])
+def test_large_chunks_keep_their_place_among_other_notices_and_processes(launch, slow, frames):
+    code = """
+p, q = Producer(), Producer()
+for n in range(1, 11):
+    for part in range(4):
+        p.frame(100 * n + part, kind=CHUNK, size=SLOT_BYTES)
+        q.frame(part, kind=CHUNK, size=SLOT_BYTES >> part)
+        if part == n % 4: p.notice(UNSUPPORTED, calls=1, text="thing")
+    p.frame(n)
+os.kill(os.getpid(), 9)
+"""
+    show = launch(python(code), slow=slow, frames=frames).finish()
+    expected = [mark for n in range(1, 1 + (frames or 10)) for mark in (*range(100 * n, 100 * n + 4), n)]
+    assert [mark for source, mark, _ in show.log if source == 0] == expected + ["end"] * (not frames)
+    assert show.stats["unsupported"] == {"thing": frames or 10}
+    if not frames:
+        assert [mark for source, mark, _ in show.log if source == 1] == [0, 1, 2, 3] * 10 + ["end"]
+
+
 def test_input_output_and_status_pass_through(launch):
     show = launch(["sh", "-c", "tr a-z A-Z; echo oops >&2; exit 7"]).finish("hello\n")
     assert (show.status, show.out) == (7, "HELLO\n")
@@ -252,10 +272,13 @@ for _ in range(2): got = signal.sigwaitinfo([2, 10]); p.frame(got.si_signo); pri
     assert (show.finish().status, show.shown) == (0, [signal.SIGINT, signal.SIGUSR1])
 
 
-def test_stalled_wall_does_not_hold_up_a_program_told_to_end(launch):
-    code = """
+@pytest.mark.parametrize(
+    "how", ["", pytest.param("kind=CHUNK if n else FRAME, size=SLOT_BYTES", marks=pytest.mark.full)]
+)
+def test_stalled_wall_does_not_hold_up_a_program_told_to_end(launch, how):
+    code = f"""
 signal.signal(signal.SIGTERM, lambda *_: None); p = Producer()
-for n in range(4): p.frame(n)
+for n in range(4): p.frame(n, {how})
 sleep(0.3); print(flush=True)
 while p.frame(9): pass
 """
