@@ -172,7 +172,7 @@ class EventLoop:
             for hook in self._on_input:
                 hook(node, payload)
 
-    def _handle(self, ring: Ring, packet: bytes, payload: bytes | memoryview | None) -> None:
+    def _handle(self, ring: Ring, packet: bytes, payload: memoryview | None) -> None:
         try:
             if packet:
                 self._relay.forward(ring, packet, payload)

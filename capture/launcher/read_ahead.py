@@ -13,7 +13,7 @@ from functools import partial
 
 from glwall.capture.ring.c_api import NOTICE_CHUNK, NOTICE_FRAME
 from glwall.capture.ring.reader import NOTICE_BYTES, Ring, RingError, notice_fields
-from glwall.protocol.codec.buffers import BULK_BYTES, Bytes
+from glwall.protocol.codec.buffers import BULK_BYTES
 from glwall.protocol.codec.packing import Packer
 from glwall.protocol.threads import Crew, named_threads
 
@@ -26,7 +26,7 @@ class ReadAhead:
     def __init__(
         self,
         packer_for: Callable[[Ring], Packer | None],
-        handle: Callable[[Ring, bytes, Bytes | None], None],
+        handle: Callable[[Ring, bytes, memoryview | None], None],
         can_send: Callable[[], bool],
     ) -> None:
         """`handle` takes a notice, and its payload if that is packed."""
@@ -36,7 +36,7 @@ class ReadAhead:
         self._packer_for = packer_for
         self._handle = handle
         self._can_send = can_send
-        self._packing: deque[tuple[Ring, bytes, Future[Bytes]]] = deque()  # all of one ring
+        self._packing: deque[tuple[Ring, bytes, Future[memoryview]]] = deque()  # all of one ring
         self._afterwards: deque[Callable[[], None]] = deque()
         self._differ = named_threads("diff")
         self._compressor = named_threads("compress")

@@ -24,6 +24,8 @@ class _StructType(type):
 class _Struct(_CData, metaclass=_StructType):
     @classmethod
     def from_buffer_copy(cls, source: bytes, /) -> Self: ...
+    @classmethod
+    def from_buffer(cls, source: object, offset: int, /) -> Self: ...
 
 class _Field(Generic[_Got, _Given]):
     offset: int

@@ -109,7 +109,7 @@ class Packer:
         data, sections = self._encoder.encode(chunk, ends_frame, source << 32 | window, room[1:])
         return Body(IS_DIFF, data, sections, room[: 1 + len(data)])
 
-    def compress(self, body: Body, spread: Spread) -> Bytes:
+    def compress(self, body: Body, spread: Spread) -> memoryview:
         """The second half. The payload does not refer to the chunk."""
         parts = self._parts(body.flags, body.data, body.sections, spread)
         if body.payload and sum(map(len, parts)) > (1 - _LEAST_BULK_SAVING) * len(body.payload):
@@ -189,7 +189,7 @@ class Unpacker:
         return place[: len(body)]
 
     def _decompress(self, blocks: memoryview, room: memoryview, spread: Spread) -> memoryview:
-        jobs = []
+        jobs: list[tuple[Compressor, memoryview, memoryview]] = []
         at = filled = 0
         try:
             while len(blocks) - at >= BLOCK.size and len(jobs) < MAX_BLOCKS:

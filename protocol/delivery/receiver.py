@@ -27,6 +27,12 @@ from glwall.protocol.wire.messages import (
 )
 
 _PROBES_TO_DOUBT_JUMBO = 2  # plain ones: a node may begin to listen between the first two probes
+_LARGEST_COUNT = 1 << 63  # leaves room to count on
+
+
+def _check_count(count: int) -> None:
+    if count > _LARGEST_COUNT:
+        raise ValueError("a count is out of range")
 
 
 class Receiver:
@@ -173,7 +179,7 @@ class Receiver:
         elif kind == Kind.ASK_PICTURES:
             self.pictures_wanted = True
         elif kind == Kind.RESTART:
-            RESTART.unpack(body)
+            _check_count(*RESTART.unpack(body))
             self.is_in_step, self.helpers = False, None
             self._restarts_heard += 1
             self.messages.append(Message(Control.RESTART, CONTROL | ASIDE, bytes(body)))
@@ -181,6 +187,7 @@ class Receiver:
             self._take_backlog(kind, body)
         elif kind == Kind.SYNCED:
             self._told_block, self.released = SYNCED.unpack(body)
+            _check_count(self._told_block)
             self._reassembly.begin_at(self._stream._replace(first_block=self._told_block))
             self.is_in_step = True
         elif kind == Kind.FIGURES:

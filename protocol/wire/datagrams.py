@@ -107,7 +107,8 @@ class Layouts:
     def __init__(self, plain: DatagramLayout | None = None, jumbo: DatagramLayout | None = None) -> None:
         self.plain = plain or DatagramLayout()
         self.jumbo = jumbo
-        limits = [PieceLimits(each.piece_bytes, each.longest_block) for each in (self.plain, jumbo) if each]
+        present = filter(None, (self.plain, jumbo))
+        limits = [PieceLimits(piece_bytes=each.piece_bytes, longest_block=each.longest_block) for each in present]
         self._limits = (PieceLimits * 2)(*limits)
 
     @cached_property

@@ -20,7 +20,7 @@ typedef struct {
 } FoundPiece;
 
 // 0 if no genuine datagram has that header.
-static uint32_t piece_size(uint64_t header, const PieceLimits limits[static 2])
+static uint32_t piece_size(uint64_t header, const PieceLimits *limits)
 {
     const PieceLimits limit = limits[header >> JUMBO_SHIFT & 1];
     const uint32_t length = header >> LENGTH_SHIFT & LENGTH_MASK;
@@ -49,7 +49,7 @@ static bool next_piece(Reader *reader, FoundPiece *piece)
 }
 
 uint32_t glwall_find_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                          const PieceLimits limits[static 2], PieceRun *runs)
+                          const PieceLimits *limits, PieceRun *runs)
 {
     Reader reader = {arrivals, sizes, limits, stride, count, 0, 0};
     PieceRun *run = NULL;
@@ -68,8 +68,7 @@ uint32_t glwall_find_runs(const uint8_t *arrivals, uint32_t stride, const uint32
 }
 
 void glwall_copy_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                      const PieceLimits limits[static 2], const PieceRun *runs, uint32_t first, uint32_t last,
-                      uint8_t *pieces)
+                      const PieceLimits *limits, const PieceRun *runs, uint32_t first, uint32_t last, uint8_t *pieces)
 {
     if (first >= last) return;
     Reader reader = {arrivals, sizes, limits, stride, count, runs[first].arrival, runs[first].offset};

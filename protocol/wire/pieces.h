@@ -8,7 +8,7 @@ enum { HEADER_BYTES = 8, JUMBO_SHIFT = 7, LENGTH_SHIFT = 8, NUMBER_SHIFT = 28 };
 
 enum { MOST_RUNS = 4096 }; // only a flood has more, and the rest of it is lost
 
-// Both are 0 for a kind of datagram that the show lacks.
+// Functions take two, plain and then jumbo. Both numbers are 0 for a kind of datagram that the show lacks.
 typedef struct {
     uint32_t piece_bytes, longest_block;
 } PieceLimits;
@@ -25,8 +25,8 @@ typedef struct {
 // An arrival is one datagram, or several that GRO has joined. Each begins `stride` bytes after the last, and is no
 // longer than that. Returns how many `runs` they make.
 EXPORT uint32_t glwall_find_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                                 const PieceLimits limits[static 2], PieceRun *runs);
+                                 const PieceLimits *limits, PieceRun *runs);
 // Copies the runs from `first` up to `last` to their places in `pieces`, without headers. The rest is as it was given.
 EXPORT void glwall_copy_runs(const uint8_t *arrivals, uint32_t stride, const uint32_t *sizes, uint32_t count,
-                             const PieceLimits limits[static 2], const PieceRun *runs, uint32_t first, uint32_t last,
+                             const PieceLimits *limits, const PieceRun *runs, uint32_t first, uint32_t last,
                              uint8_t *pieces);

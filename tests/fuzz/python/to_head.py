@@ -62,7 +62,7 @@ def run(data: bytes) -> None:
             sender.send(0, bytes(3000), True, now, is_keyframe=bool(wild.backlog))
             sent += 1
         while sender.delivery.window.ready_at() is not None:
-            sender.delivery.window.mark_sent(now)
+            sender.delivery.window.mark_sent(sender.delivery.window.next_unsent, now)
         say(sound, Kind.STATUS, STATUS.pack(sender.delivery.window.next_unsent, sent, 0, 0, 0))
         if kind == UNSEALED:
             sender.take_stream(wild, body, now)
