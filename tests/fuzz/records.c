@@ -57,7 +57,7 @@ static void answer(ShaderQuestion *question)
         hear(question->uniforms[i].name);
         question->uniforms[i].found = USE_MAY_READ_DETAIL;
     }
-    question->outputs = question->kind == ASK_PLACEMENT ? "gl_ProjectionMatrix 3 position" : "colour";
+    question->outputs = question->kind == ASK_PLACEMENT ? "gl_ProjectionMatrix in_block 3 position" : "colour";
     question->is_answered = true;
 }
 

@@ -53,6 +53,10 @@ static void get_integers(GLenum name, GLint *values)
     case GL_MAX_TEXTURE_COORDS: values[0] = 8; break;
     case GL_MAX_VIEWPORTS:
     case GL_MAX_VERTEX_ATTRIBS:
+    case GL_MAX_MODELVIEW_STACK_DEPTH:
+    case GL_MAX_PROJECTION_STACK_DEPTH:
+    case GL_MAX_UNIFORM_BUFFER_BINDINGS:
+    case GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT:
     case GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS: values[0] = 16; break;
     case GL_CLIENT_ACTIVE_TEXTURE:
     case GL_ACTIVE_TEXTURE: values[0] = GL_TEXTURE0; break;
@@ -118,6 +122,14 @@ static void use_program(GLuint name) { *value_of(GL_CURRENT_PROGRAM) = name; }
 static void attach_shader(GLuint program, GLuint shader) { state.shaders[shader % 2] = shader; }
 static GLint locate(GLuint program, const char *name) { return (int)(strlen(name) % 8) - 1; }
 static void bind_location(GLuint program, GLuint location, const char *name) { driver_reads(name, strlen(name)); }
+
+// Any uniform that has no location is a matrix in the first block.
+static void get_indices(GLuint program, GLsizei count, const char *const *names, GLuint *indices) { *indices = 0; }
+
+static void get_member(GLuint program, GLsizei count, const GLuint *indices, GLenum name, GLint *value)
+{
+    *value = name == GL_UNIFORM_TYPE ? GL_FLOAT_MAT4 : name == GL_UNIFORM_MATRIX_STRIDE ? sizeof(GLfloat[4]) : 0;
+}
 
 static void get_shaders(GLuint program, GLsizei room, GLsizei *count, GLuint *shaders)
 {
@@ -187,6 +199,8 @@ static void *find(const char *name)
         {"glGetAttachedShaders", get_shaders},
         {"glGetUniformLocation", locate},
         {"glGetUniformBlockIndex", locate},
+        {"glGetUniformIndices", get_indices},
+        {"glGetActiveUniformsiv", get_member},
         {"glBindAttribLocation", bind_location},
         {"glBindFragDataLocation", bind_location},
         {"glShaderSource", shader_source},

@@ -2,7 +2,9 @@
 // draw has come again with the same contents, so data that changes in every frame is never scanned.
 #include "renderer/replay/tile_culling/tile_culling.h"
 
-enum { FEWEST_VERTICES = 8, MOST_PIECES = 256, MOST_DRAWS = 1 << 18 };
+// A large draw has bounds for each piece, which is a whole number of points, lines, triangles and quads.
+enum { PIECE_VERTICES = 768, MOST_PIECES = 4096 };
+enum { FEWEST_VERTICES = 8, MOST_DRAWS = 1 << 18 };
 enum { SCANNED_IN_A_FRAME = 1 << 20 }; // vertices: a few milliseconds
 
 // It has no padding, and so can be compared as bytes.
@@ -117,15 +119,19 @@ static void keep_pieces(ArrayDraw *draw, const DrawBounds *bounds, const HalfSpa
     const DrawRange *range = &bounds->key.range;
     DrawRange *kept = buffer_reuse(&CULLING->ranges, bounds->piece_count * sizeof *kept);
     int64_t each = draw->draw->index_type ? type_bytes(draw->draw->index_type) : 1;
-    bool kept_last = false;
+    int64_t end = 0; // of the last piece kept
     draw->ranges = kept;
     draw->count = 0;
     for (int i = 0; i < bounds->piece_count; i++) {
+        if (half_spaces_exclude(spaces, &bounds->pieces[i])) continue;
         int64_t first = i * bounds->piece_vertices;
-        bool keeps = !half_spaces_exclude(spaces, &bounds->pieces[i]);
-        if (keeps && !kept_last) kept[draw->count++] = (DrawRange){range->start + first * each, 0, range->base_vertex};
-        if (keeps) kept[draw->count - 1].count += MIN(bounds->piece_vertices, range->count - first);
-        kept_last = keeps;
+        if (!draw->count || first - end >= WORTH_A_CALL) {
+            kept[draw->count++] = (DrawRange){range->start + first * each, 0, range->base_vertex};
+            end = first;
+        }
+        int64_t new_end = MIN(first + bounds->piece_vertices, range->count);
+        kept[draw->count - 1].count += new_end - end;
+        end = new_end;
     }
 }
 

@@ -199,7 +199,7 @@ void cull_steps_compile(ListEntry *entry)
 {
     const OpenStep *step = context->culling->step;
     if (!step || !step->is_open || entry->listing != LIST_DRAW) return;
-    entry->starts_step |= step->vertices >= PIECE_VERTICES || step->leftover_count > MOST_LEFTOVERS / 2;
+    entry->starts_step |= step->vertices >= WORTH_A_CALL || step->leftover_count > MOST_LEFTOVERS / 2;
 }
 
 void cull_step_close(StepBounds **bounds)

@@ -9,8 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
-// A large draw has bounds for each piece. This is a whole number of points, lines, triangles and quads.
-enum { PIECE_VERTICES = 3072 };
+enum { WORTH_A_CALL = 3072 }; // a GPU takes fewer vertices in the time of one more draw or list
 
 // Counts the frames in which something has happened with little time between.
 typedef struct {

@@ -4,7 +4,18 @@ import random
 import struct
 from collections.abc import Callable, Iterator
 
-from tests.renderer.replay.streams import SLOT_POSITION, Inline, array_format, enum, gl, start, wall, window, words
+from tests.renderer.replay.streams import (
+    SLOT_POSITION,
+    Inline,
+    array_format,
+    enum,
+    floats,
+    gl,
+    start,
+    wall,
+    window,
+    words,
+)
 from tests.support.records import array
 
 SIDE = 96
@@ -14,6 +25,11 @@ _INDEX_TYPES = {"UNSIGNED_BYTE": "B", "UNSIGNED_SHORT": "H", "UNSIGNED_INT": "I"
 _MODES = ("TRIANGLES", "TRIANGLES", "TRIANGLE_STRIP", "QUADS", "LINES", "LINE_LOOP", "POINTS")
 _TARGETS = ("ARRAY_BUFFER", "COPY_WRITE_BUFFER", "UNIFORM_BUFFER", "TEXTURE_BUFFER")
 _REACH = 100  # of the coordinates that the window shows
+_PROGRAM, _SHADER, _BLOCK = 1, 2, 1000
+_SOURCE = b"""#version 430 compatibility
+layout(std140, binding = 0) uniform Block { mat4 in_block; };
+void main() { gl_FrontColor = gl_Color; gl_Position = gl_ProjectionMatrix * in_block * vec4(gl_Vertex.xyz, 1); }
+"""
 
 Calls = Callable[[], bytes]
 
@@ -29,7 +45,8 @@ class _Thing:
         self._element = self._components * struct.calcsize(_TYPES[self._type])
         self._index_type = source.choice([None, *_INDEX_TYPES])
         self._is_generic, self._has_object = source.random() < 0.5, source.random() < 0.5
-        self._way = source.choice(["single", "single", "multiple", "list", "client"])
+        self._way = source.choice(["single", "single", "multiple", "list", "vertices", "client"])
+        self._is_shaded = source.random() < 0.3
         self._mode, self._size = source.choice(_MODES), source.choice([1, 1, 7, 25])
         self._colour = [source.random() for _ in range(3)]
         self._first = 0
@@ -50,6 +67,9 @@ class _Thing:
 
     def _new_matrices(self) -> bytes:
         uniform = self._random.uniform
+        if self._is_shaded:
+            place = floats(1, uniform(-1, 1), 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, uniform(-50, 50), 0, -2 * _REACH, 1)
+            return gl.BindBuffer("UNIFORM_BUFFER", _BLOCK) + gl.BufferSubData("UNIFORM_BUFFER", 0, len(place), place)
         turn = gl.Rotatef(uniform(-40, 40), uniform(-1, 1), uniform(-1, 1), uniform(-1, 1))
         return gl.LoadIdentity() + gl.Translatef(0, 0, self._random.choice([-2, -2, -2, -0.2]) * _REACH) + turn
 
@@ -60,6 +80,11 @@ class _Thing:
         offset = self._first * self._element
         if self._is_generic:
             pointer = gl.VertexAttribPointer(0, self._components, self._type, 0, 0, offset)
+            if self._has_object and self._random.random() < 0.5:
+                binding, within = self._random.randrange(3), self._random.choice([0, offset])
+                pointer = gl.VertexAttribFormat(0, self._components, self._type, 0, within)
+                pointer += gl.BindVertexBuffer(binding, self._vertices, offset - within, self._element)
+                pointer += gl.VertexAttribBinding(0, binding)
             return pointer + gl.EnableVertexAttribArray(0) + gl.DisableClientState("VERTEX_ARRAY")
         pointer = gl.VertexPointer(self._components, self._type, self._element, offset)
         return pointer + gl.EnableClientState("VERTEX_ARRAY") + gl.DisableVertexAttribArray(0)
@@ -111,7 +136,13 @@ class _Thing:
         return b""
 
     def _compile(self) -> bytes:
-        return gl.NewList(self._number, "COMPILE") + self._draw_arrays() + gl.EndList() if self._way == "list" else b""
+        body = {"list": self._draw_arrays, "vertices": self._send_vertices}.get(self._way)
+        return gl.NewList(self._number, "COMPILE") + body() + gl.EndList() if body else b""
+
+    def _send_vertices(self) -> bytes:
+        x, y = (self._random.uniform(-_REACH, _REACH) for _ in range(2))
+        vertices = (gl.Vertex2f(*(each + self._random.uniform(-15, 15) for each in (x, y))) for _ in range(DRAWN))
+        return gl.Begin(self._mode) + gl.Color3f(*self._colour[::-1]) + b"".join(vertices) + gl.End()
 
     def _draw_arrays(self) -> bytes:
         head = Inline(struct.pack("<IIiI", enum(self._mode), enum(self._index_type) if self._index_type else 0, 1, 0))
@@ -142,7 +173,8 @@ class _Thing:
 
     def draw(self) -> bytes:
         calls = self._matrices + gl.Color3f(*self._colour) + gl.PointSize(self._size) + gl.LineWidth(self._size)
-        if self._way == "list":
+        calls += gl.UseProgram(_PROGRAM * self._is_shaded)
+        if self._way in ("list", "vertices"):
             return calls + gl.CallList(self._number)
         return calls + (self._draw_from_memory() if self._way == "client" else self._set_arrays() + self._draw_arrays())
 
@@ -156,6 +188,10 @@ class RandomDraws:
         calls = start(version=45) + window(SIDE, SIDE) + gl.Viewport(0, 0, SIDE, SIDE) + gl.MatrixMode("PROJECTION")
         calls += gl.Frustum(-0.5, 0.5, -0.5, 0.5, 1, 10 * _REACH) + gl.MatrixMode("MODELVIEW")
         calls += gl.Enable("DEPTH_CLAMP") * (self._random.random() < 0.3)
+        calls += wall.CreateShader(_PROGRAM, "PROGRAM") + wall.CreateShader(_SHADER, "VERTEX_SHADER")
+        calls += wall.ShaderSource(_SHADER, _SOURCE) + gl.CompileShader(_SHADER) + gl.AttachShader(_PROGRAM, _SHADER)
+        calls += wall.LinkProgram(_PROGRAM, 1, b"") + gl.BindBufferBase("UNIFORM_BUFFER", 0, _BLOCK)
+        calls += gl.BufferData("UNIFORM_BUFFER", 64, b"", "DYNAMIC_DRAW")
         calls += b"".join(thing.create() for thing in self._things)
         for number in range(count):
             # With no clear, a pixel that is wrong in any frame is likely to stay so.

@@ -14,15 +14,15 @@ CANVAS = (4 * SIDE, 4 * SIDE)
 LEFT_COLUMN = NodeLayout(CANVAS, (Rect(0, 0, SIDE, 4 * SIDE),), (None,))
 ONE_SCREEN = NodeLayout(CANVAS, (Rect(0, 0, *CANVAS),), (None,))
 
-# A row of thin triangles across the window, in eight pieces.
-PIECE = 1024
-TRIANGLES = 8 * PIECE
+# A row of thin triangles across the window, in the pieces of a draw and the steps of a list.
+PIECE, STEP = 256, 1024
+TRIANGLES = 8 * STEP
 ROW = floats(*(n for i in range(TRIANGLES) for y in (-1, 0, 1) for n in ((2 * i + abs(y)) / TRIANGLES - 1, y)))
 BEGIN = start(version=30) + window(SIDE, SIDE) + gl.Viewport(0, 0, SIDE, SIDE) + gl.BindBuffer("ARRAY_BUFFER", 1)
 UPLOAD = gl.BufferData("ARRAY_BUFFER", len(ROW), ROW, "STATIC_DRAW")
 BEGIN += UPLOAD + gl.VertexPointer(2, "FLOAT", 0, 0) + gl.EnableClientState("VERTEX_ARRAY")
 WHOLE, RIGHT_HALF = draw(3 * TRIANGLES), draw(3 * TRIANGLES // 2, first=3 * TRIANGLES // 2)
-LISTED = gl.NewList(1, "COMPILE") + b"".join(draw(3 * PIECE, first=3 * PIECE * i) for i in range(8)) + gl.EndList()
+LISTED = gl.NewList(1, "COMPILE") + b"".join(draw(3 * STEP, first=3 * STEP * i) for i in range(8)) + gl.EndList()
 
 TARGET = gl.BindRenderbuffer("RENDERBUFFER", 1) + gl.RenderbufferStorage("RENDERBUFFER", "RGBA8", SIDE, SIDE)
 TARGET += gl.GenFramebuffers(1, words(1)) + gl.BindFramebuffer("FRAMEBUFFER", 1)
@@ -30,6 +30,13 @@ TARGET += gl.FramebufferRenderbuffer("FRAMEBUFFER", "COLOR_ATTACHMENT0", "RENDER
 SHOW = gl.BindFramebuffer("DRAW_FRAMEBUFFER", 0)
 SHOW += gl.BlitFramebuffer(0, 0, SIDE, SIDE, 0, 0, SIDE, SIDE, "COLOR_BUFFER_BIT", "NEAREST")
 SHOW += gl.BindFramebuffer("FRAMEBUFFER", 1)
+
+
+def with_gap(pieces):
+    """So many pieces from the right lie between two from the left."""
+    piece = len(ROW) * PIECE // TRIANGLES
+    data = ROW[:piece] + ROW[-pieces * piece :] + ROW[:piece]
+    return gl.BufferData("ARRAY_BUFFER", len(data), data, "STATIC_DRAW")
 
 
 def count_triangles(layout, setup, draws, ending):
@@ -46,11 +53,13 @@ def count_triangles(layout, setup, draws, ending):
     return count.value
 
 
-# The tile has two pieces, and its margin touches a third.
+# The tile has a quarter of the row, and its margin touches what comes next.
 CASES = {
     "a draw on other tiles": (LEFT_COLUMN, b"", RIGHT_HALF, b"", 0),
-    "the pieces of a draw": (LEFT_COLUMN, b"", WHOLE, b"", 3 * PIECE),
-    "the steps of a list": (LEFT_COLUMN, LISTED, gl.CallList(1), b"", 3 * PIECE),
+    "the pieces of a draw": (LEFT_COLUMN, b"", WHOLE, b"", TRIANGLES // 4 + PIECE),
+    "a long gap": (LEFT_COLUMN, with_gap(4), draw(3 * 6 * PIECE), b"", 2 * PIECE),
+    "but not a short one": (LEFT_COLUMN, with_gap(3), draw(3 * 5 * PIECE), b"", 5 * PIECE),
+    "the steps of a list": (LEFT_COLUMN, LISTED, gl.CallList(1), b"", TRIANGLES // 4 + STEP),
     "a detail but not its base": (LEFT_COLUMN, TARGET, RIGHT_HALF, SHOW, TRIANGLES // 2),
     "nothing that changes in each frame": (LEFT_COLUMN, b"", UPLOAD + RIGHT_HALF, b"", TRIANGLES // 2),
     "nothing on one screen": (ONE_SCREEN, gl.Translatef(9, 0, 0), WHOLE, b"", TRIANGLES),
