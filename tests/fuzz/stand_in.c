@@ -4,10 +4,11 @@
 #include <assert.h>
 #include <sanitizer/asan_interface.h>
 
-enum { BUFFER_BYTES = 4096, LONGEST_SIDE = 4096 };
+enum { BUFFER_BYTES = 4096, LONGEST_SIDE = 4096, MOST_DEEPEST_CALLS = 16 };
 
 static struct {
     GLuint last_name, attached, attached_kind, shaders[2];
+    int deepest_calls;
     struct {
         GLenum name;
         GLint value;
@@ -58,6 +59,9 @@ static void get_integers(GLenum name, GLint *values)
     case GL_MAX_UNIFORM_BUFFER_BINDINGS:
     case GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT:
     case GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS: values[0] = 16; break;
+    case GL_MAX_LIST_NESTING: // replay asks at the limit, which a list that calls itself twice meets 2^64 times
+        if (++state.deepest_calls > MOST_DEEPEST_CALLS) core_reject("the lists would run for ever");
+        break;
     case GL_CLIENT_ACTIVE_TEXTURE:
     case GL_ACTIVE_TEXTURE: values[0] = GL_TEXTURE0; break;
     default: values[0] = *value_of(name);

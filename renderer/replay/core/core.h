@@ -128,6 +128,7 @@ struct Replayer {
     uint64_t cache_head;
     Array pending[MAX_PENDING];
     int pending_count;
+    int list_nesting; // of the display lists that are running
     Buffer parts, owned, scratch;
     uint32_t bytes_in_cache; // of an array that is being put together there
     Buffer ranges;           // of a multiple draw, which outlast the hooks' use of `scratch`

@@ -24,8 +24,6 @@ struct List {
     size_t executed;
 };
 
-static int nesting; // of the lists that are running
-
 static size_t padded(size_t bytes) { return (bytes + 7) / 8 * 8; }
 
 static ALWAYS_INLINE void call_native(const Step *step)
@@ -50,9 +48,9 @@ static void run_native(const Step *step)
 
 static void run_steps(const List *list, size_t from)
 {
-    if (nesting == DEEPEST_NESTING)
+    if (replayer->list_nesting == DEEPEST_NESTING)
         return core_notice_past_limit(GL_MAX_LIST_NESTING, DEEPEST_NESTING, "nested display lists");
-    nesting++;
+    replayer->list_nesting++;
     for (const char *at = list->steps.data + from, *end = list->steps.data + list->steps.bytes; at < end;
          at += ((const Step *)at)->bytes) {
         const Step *step = (const Step *)at;
@@ -68,7 +66,7 @@ static void run_steps(const List *list, size_t from)
         core_opcodes[RECORD_OPCODE(*record)].decode(record + 1);
         replayer->pending_count = 0;
     }
-    nesting--;
+    replayer->list_nesting--;
 }
 
 static void close_native(List *list)
@@ -264,7 +262,8 @@ void replay_glCallList(GLuint name)
 {
     const List *list = (List *)map_get(&context->group->lists, name);
     if (!list) return;
-    if (list->only_step && !context->unprepared && !context->draw.is_open && !nesting) call_native(list->only_step);
+    if (list->only_step && !context->unprepared && !context->draw.is_open && !replayer->list_nesting)
+        call_native(list->only_step);
     else run_steps(list, 0);
 }
 
