@@ -21,7 +21,6 @@ IN_PYTHON = ("payloads", "datagrams", "handshakes", "to_node", "to_head", "layou
 TARGETS = IN_C + IN_PYTHON
 
 _LIMITS = [f"-max_len={seeds.LONGEST_INPUT}", "-timeout=60", "-rss_limit_mb=2048", "-malloc_limit_mb=512"]
-_MANNERS = ["-print_final_stats=1", "-entropic_scale_per_exec_time=1"]
 # A worker ends after a refusal, so replay does not free what it was holding then.
 _SANITIZERS = {"ASAN_OPTIONS": "detect_leaks=0", "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
 
@@ -75,7 +74,8 @@ class FuzzBuild:
             *self.command(target),
             *_LIMITS,
             "-print_final_stats=1",
-            "-entropic_scale_per_exec_time=1",
+            # Replay has so many rare branches that weighing them takes twenty times as long as running an input.
+            "-entropic=0" if target == "records" else "-entropic_scale_per_exec_time=1",
             f"-artifact_prefix={findings}/{target}-",
         ]
         command += [*flags, str(self.corpus(target)), *map(str, REGRESSIONS.glob(target))]
