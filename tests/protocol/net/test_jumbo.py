@@ -17,13 +17,13 @@ def play(net, start_nodes, start_head, multicast):
     assert output, errors
     result = json.loads(output)
     assert (len(result["exact"]), result["reports"]) == (net.nodes, [])
-    assert result["wire_bytes"] < 1.1 * FRAMES * SIZE
+    assert result["wire_bytes"] < 1.2 * FRAMES * SIZE
     packets = subprocess.check_output(net.command(0, "cat", "/sys/class/net/eth0/statistics/tx_packets"))
     return result["datagram_bytes"], net.sent_bytes() / int(packets)
 
 
-def test_a_lan_with_jumbo_frames_gets_them(lan, start_nodes, start_head):
-    datagram_bytes, packet_bytes = play(lan(2, mtu=9000), start_nodes, start_head, "on")
+def test_a_lan_with_jumbo_frames_gets_them_despite_loss(lan, start_nodes, start_head):
+    datagram_bytes, packet_bytes = play(lan(2, loss=3, mtu=9000), start_nodes, start_head, "on")
     assert datagram_bytes == 8972
     assert packet_bytes > 4000
 
