@@ -6,6 +6,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from glwall.protocol.codec.codecs import COMPRESSORS, Method
 from glwall.protocol.codec.packing import BLOCK, IN_BLOCKS, Codec, Delta, Packer, StreamError, Unpacker
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
+from tests.protocol.codec import movers
 from tests.support.records import KIND_PIXELS, array, cubes, mesh
 
 ROOT = Path(__file__).parents[3]
@@ -96,6 +98,7 @@ def test_a_diff_without_the_frame_before_it_is_refused_and_so_is_all_that_follow
         unpacker.unpack(first)
 
 
+@pytest.mark.full  # the fuzzers run briefly without this mark, also under sanitizers
 def test_the_c_decoders_survive_damage_under_sanitizers(tmp_path):
     program, sources = (
         tmp_path / "damage_diffs",
@@ -108,7 +111,9 @@ def test_the_c_decoders_survive_damage_under_sanitizers(tmp_path):
     )
     flags = ["-O1", "-g", "-fno-strict-aliasing", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     subprocess.run(["cc", *flags, "-I", ROOT, *sources, "-o", program, "-lm"], check=True)
-    chunks = b"".join(struct.pack("<I", len(chunk)) + chunk for chunk in map(frame, range(6)))
+    moving = movers.swarm_of_doubles(300, np.random.default_rng(0))
+    frames = [frame(time) + movers.as_buffers(next(moving))[0] for time in range(6)]
+    chunks = b"".join(struct.pack("<I", len(chunk)) + chunk for chunk in frames)
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
     result = subprocess.run([program, "20000"], input=chunks, env=environment, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
