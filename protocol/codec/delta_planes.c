@@ -2,7 +2,7 @@
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "no-strict-aliasing")
 #include "protocol/codec/delta.h"
 
-VECTORISED void planes_split(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width)
+void planes_split(uint8_t *restrict planes, const uint8_t *restrict items, size_t bytes, unsigned width)
 {
     const size_t count = bytes / width;
     if (width == 4) {
@@ -22,7 +22,7 @@ VECTORISED void planes_split(uint8_t *restrict planes, const uint8_t *restrict i
     }
 }
 
-VECTORISED void planes_join(uint8_t *restrict items, const uint8_t *restrict planes, size_t bytes, unsigned width)
+void planes_join(uint8_t *restrict items, const uint8_t *restrict planes, size_t bytes, unsigned width)
 {
     const size_t count = bytes / width;
     if (width == 4) {

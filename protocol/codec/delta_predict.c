@@ -92,9 +92,8 @@ static void add_neighbouring_colours(uint32_t *colours, size_t from, size_t to)
     }
 }
 
-__attribute__((flatten)) VECTORISED void predict_write_residuals(ArrayLayout layout, unsigned predictor,
-                                                                 const uint32_t *array, const uint32_t *partner,
-                                                                 uint32_t from, uint32_t to, Lane *lanes)
+void predict_write_residuals(ArrayLayout layout, unsigned predictor, const uint32_t *array, const uint32_t *partner,
+                             uint32_t from, uint32_t to, Lane *lanes)
 {
     void *out = lane_put_words(&lanes[predictor ? layout.lane : LANE_ARRAYS], to - from);
     const unsigned width = number_bytes(layout), stride = predictor & FROM_NEIGHBOUR ? layout.stride >> width / 2 : 0;

@@ -5,13 +5,8 @@
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic", "no-strict-aliasing")
 #include "protocol/codec/motion/motion.h"
 
-#if defined(__x86_64__)
-#define OPAQUE(vector) __asm__("" : "+x"(vector))
-#elif defined(__aarch64__)
-#define OPAQUE(vector) __asm__("" : "+w"(vector))
-#else
-#define OPAQUE(vector) __asm__("" : "+m"(vector))
-#endif
+// The compiler must produce the rounded result, and can assume nothing about it afterwards.
+#define ROUNDED(vector) __asm__("" : "+m"(vector))
 
 // With the factors' range, these keep the last bit of every result at 2^-126 or more, and its value under 2^127.
 enum { LEAST_EXPONENT = -48, GREATEST_EXPONENT = 100 };

@@ -2,45 +2,51 @@
 #define Reals NAMED(Reals)
 #define Masks NAMED(Masks)
 
-typedef Real Reals __attribute__((vector_size(16)));
-typedef Bits Masks __attribute__((vector_size(16)));
+typedef Real Reals __attribute__((vector_size(32)));
+typedef Bits Masks __attribute__((vector_size(32)));
 
-// All ones where the exponent is in range.
-static inline Masks NAMED(tame)(Masks numbers)
+// Zeroes the numbers whose exponents are out of range, and gives a mask of the others.
+static ALWAYS_INLINE void NAMED(tame)(const Masks *numbers, Reals *tamed, Masks *is_tame)
 {
     const unsigned sign = 8 * sizeof(Bits) - 1;
     const Bits bias = ((Bits)1 << (sign - FRACTION_BITS - 1)) - 1;
-    const Masks exponents = numbers << 1 >> (FRACTION_BITS + 1);
-    return (((exponents - (bias + LEAST_EXPONENT)) | ((bias + GREATEST_EXPONENT) - exponents)) >> sign) - 1;
+    const Bits least = (bias + LEAST_EXPONENT) << FRACTION_BITS;
+    const Bits greatest = ((bias + GREATEST_EXPONENT + 1) << FRACTION_BITS) - 1;
+    const Masks sizes = *numbers & ~((Bits)1 << sign);
+    *is_tame = (((sizes - least) | (greatest - sizes)) >> sign) - 1;
+    *tamed = (Reals)(*numbers & *is_tame);
 }
-
-static inline Reals NAMED(rounded)(Reals result)
-{
-    OPAQUE(result);
-    return result;
-}
-
-static inline Reals NAMED(tamed)(Masks numbers) { return (Reals)(numbers & NAMED(tame)(numbers)); }
 
 // Goes on to the end of a vector.
-static void NAMED(extrapolate)(const Field *field, Column past[DEEPEST], unsigned rows)
+VECTORISED static void NAMED(extrapolate)(const Field *field, Column past[DEEPEST], unsigned rows)
 {
     const Real first_factor = field->factors[0], second_factor = field->factors[1];
     const bool is_curved = field->depth == DEEPEST;
     Masks *last = (Masks *)past[0].words;
     const Masks *before = (const Masks *)past[1].words, *oldest = (const Masks *)past[2].words;
-    for (unsigned i = 0; i * sizeof(Masks) < rows * sizeof(Real); i++) {
-        const Masks is_tame = NAMED(tame)(last[i]);
-        const Reals value = (Reals)(last[i] & is_tame), previous = NAMED(tamed)(before[i]);
-        const Reals change = NAMED(rounded)(value - previous);
-        Reals step = NAMED(rounded)(change * first_factor);
+    for (size_t i = 0; i * sizeof(Masks) < rows * sizeof(Real); i++) {
+        Reals value, previous;
+        Masks is_tame, ignored;
+        NAMED(tame)(&last[i], &value, &is_tame);
+        NAMED(tame)(&before[i], &previous, &ignored);
+        Reals change = value - previous;
+        ROUNDED(change);
+        Reals step = change * first_factor;
+        ROUNDED(step);
         if (is_curved) {
+            Reals earlier;
+            NAMED(tame)(&oldest[i], &earlier, &ignored);
+            earlier = previous - earlier;
+            ROUNDED(earlier);
             // A row that has moved only once has no change before the last.
-            const Reals earlier = NAMED(rounded)(previous - NAMED(tamed)(oldest[i]));
-            const Reals bend = (Reals)((Masks)NAMED(rounded)(change - earlier) & (Masks)(earlier != 0));
-            step = NAMED(rounded)(step + NAMED(rounded)(bend * second_factor));
+            Reals bend = (Reals)((Masks)(change - earlier) & (Masks)(earlier != 0));
+            ROUNDED(bend);
+            bend *= second_factor;
+            ROUNDED(bend);
+            step += bend;
+            ROUNDED(step);
         }
-        last[i] = ((Masks)NAMED(rounded)(value + step) & is_tame) | (last[i] & ~is_tame);
+        last[i] = ((Masks)(value + step) & is_tame) | (last[i] & ~is_tame);
     }
 }
 

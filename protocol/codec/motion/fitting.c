@@ -8,7 +8,7 @@ enum {
     FEWEST_PAIRS = 8,
     MOST_PAIRS = 48,
     ROWS_PER_PAIR = 64,
-    FRESH_BITS = 26, // for a word that has no past
+    FRESH_BITS = 27, // for a word that has no past
     RUN_BITS = 20,
     FIRST_RATIOS = 9,
     OUTLIER = 12, // times the median: a particle that has wrapped round, bounced or been replaced
@@ -67,18 +67,21 @@ static void read_values(Values *values, const Sample *sample, uint32_t column, u
     }
 }
 
+// A code that is not zero must also tell its length.
+static inline unsigned bits_of(uint64_t code) { return code ? 65 - __builtin_clzll(code) : 0; }
+
 // The bits in the second row of each pair.
 static unsigned bits_of_codes(const Field *field, const Column *codes, unsigned rows)
 {
     unsigned bits = 0;
     for (unsigned i = 1; i < rows; i += 2) {
         if (field->type == FIELD_DOUBLE) {
-            bits += bit_length(codes->longs[i]);
+            bits += bits_of(codes->longs[i]);
             continue;
         }
         const unsigned width = 8 * field_number_bytes(field);
         for (unsigned shift = 0; shift < 32; shift += width)
-            bits += bit_length(codes->words[i] >> shift & UINT32_MAX >> (32 - width));
+            bits += bits_of(codes->words[i] >> shift & UINT32_MAX >> (32 - width));
     }
     return bits;
 }
@@ -89,7 +92,7 @@ static void try_field(Trial *best, const Values *values, Field field)
     const unsigned words = values->rows * field_words(&field);
     Column prediction[DEEPEST], codes;
     for (unsigned age = 0; age < field.depth; age++)
-        memcpy(&prediction[age], &values->past[age], (size_t)(words + 3) / 4 * sizeof(Words4));
+        memcpy(&prediction[age], &values->past[age], (size_t)(words + 7) / 8 * 8 * 4);
     motion_predict(&field, prediction, values->rows);
     for (unsigned with_neighbour = 0; with_neighbour < 2; with_neighbour++) {
         field.with_neighbour = with_neighbour;
@@ -279,7 +282,7 @@ MotionCosts motion_fit(const MovingArray *array, const Matching *matching, RowMo
     for (unsigned i = 0; i < sample.rows; i += 2) {
         const uint32_t *row = array->words + sample.at[i], *last = array->past[0] + sample.source[i];
         for (uint32_t column = 0; column < stride; column++) {
-            plain_bits += min_u32(bit_length(zigzag(row[column + stride] - row[column])), FRESH_BITS);
+            plain_bits += bits_of(zigzag(row[column + stride] - row[column]));
             changed += row[column] != last[column];
         }
     }

@@ -21,7 +21,10 @@ enum {
     FIRST_SCAN_ROWS = 4, // that are lost before scanning begins
     NEAR_SCAN_WORDS = 1024,
     SCAN_BATCH = 256,
-    MOST_SCAN_DEBT = 2 << 20,
+    // Effort is counted in offsets scanned. Rows that are nearly in order could take a long search each.
+    EFFORT_TO_CONSIDER = 12,
+    EFFORT_A_WORD = 6,
+    LEAST_EFFORT = 20000,
     NEAR_LEADS = 3,
 };
 
@@ -41,7 +44,7 @@ typedef struct {
     int typical;           // of a match, in FINE steps
     bool has_matched;
     const Leads *leads;
-    int32_t *scan_debt;
+    int32_t effort_left;
 } Matcher;
 
 // A row, and the offset from its place in the array to its place in the ring.
@@ -145,9 +148,10 @@ static uint32_t follow(Matcher *matcher, uint32_t at, uint32_t offset)
 }
 
 // Keeps the better match, and tells whether it is sure.
-static inline bool consider(const Matcher *matcher, Match *best, uint32_t at, uint32_t offset)
+static inline bool consider(Matcher *matcher, Match *best, uint32_t at, uint32_t offset)
 {
     int evidence = 0;
+    matcher->effort_left -= EFFORT_TO_CONSIDER;
     for (uint32_t row = at; row < matcher->end && evidence < SURE; row += matcher->stride) {
         const int score = score_at(matcher, row, offset);
         if (score < matcher->threshold) break;
@@ -158,7 +162,7 @@ static inline bool consider(const Matcher *matcher, Match *best, uint32_t at, ui
 }
 
 // The `lost` words before `at` may have replaced as many, or been inserted.
-static bool search_near(const Matcher *matcher, Match *best, uint32_t at, uint32_t lost, uint32_t offset)
+static bool search_near(Matcher *matcher, Match *best, uint32_t at, uint32_t lost, uint32_t offset)
 {
     if (consider(matcher, best, at, offset)) return true;
     for (uint32_t rows = 0; rows <= ROWS_AHEAD; rows++)
@@ -178,10 +182,11 @@ VECTORISED static void add_scores(int *restrict scores, Key key, uint32_t word, 
 }
 
 // Tries SCAN_BATCH offsets word by word, as other arrays may have put the rows out of step.
-static bool scan_batch(const Matcher *matcher, Match *best, uint32_t at, uint32_t offset)
+static bool scan_batch(Matcher *matcher, Match *best, uint32_t at, uint32_t offset)
 {
     const uint32_t stride = matcher->stride, rows = matcher->key_count > 1 ? 2 : 4;
     if (at + rows * stride > matcher->end || at + offset > RING_WORDS - SCAN_BATCH - rows * stride) return false;
+    matcher->effort_left -= SCAN_BATCH;
     int scores[SCAN_BATCH] = {0};
     for (uint32_t row = at; row < at + rows * stride; row += stride)
         for (const Key *key = matcher->keys; key < matcher->keys + matcher->key_count; key++)
@@ -200,17 +205,15 @@ static bool scan_batch(const Matcher *matcher, Match *best, uint32_t at, uint32_
     return false;
 }
 
-static bool scan(const Matcher *matcher, Match *best, uint32_t at, uint32_t offset, uint32_t radius)
+static bool scan(Matcher *matcher, Match *best, uint32_t at, uint32_t offset, uint32_t radius)
 {
-    if (*matcher->scan_debt > MOST_SCAN_DEBT) return false;
-    for (uint32_t away = 0; away < radius; away += SCAN_BATCH)
+    for (uint32_t away = 0; away < radius && matcher->effort_left > 0; away += SCAN_BATCH)
         if (scan_batch(matcher, best, at, offset + away) || scan_batch(matcher, best, at, offset - away - SCAN_BATCH))
             return true;
-    *matcher->scan_debt += 2 * radius;
     return false;
 }
 
-static bool search_leads(const Matcher *matcher, Match *best, uint32_t at, uint32_t lost, uint32_t offset)
+static bool search_leads(Matcher *matcher, Match *best, uint32_t at, uint32_t lost, uint32_t offset)
 {
     const Leads *leads = matcher->leads;
     if (search_near(matcher, best, at, lost, offset)) return true;
@@ -229,7 +232,7 @@ static Match resume(Matcher *matcher, uint32_t from, uint32_t offset)
     Match best = {0};
     if (consider(matcher, &best, from + stride, offset)) return best; // one row has wrapped round, or been replaced
     uint32_t next_scan = FIRST_SCAN_ROWS;
-    for (uint32_t rows = 0; from + rows * stride < matcher->end; rows += 1 + rows / 4 * 2) {
+    for (uint32_t rows = 0; from + rows * stride < matcher->end && matcher->effort_left > 0; rows += 1 + rows / 4 * 2) {
         const uint32_t lost = rows * stride, at = from + lost;
         if (search_leads(matcher, &best, at, lost, offset)) return best;
         if (best.evidence >= FAIR && matcher->has_matched) return best;
@@ -268,12 +271,18 @@ static uint32_t extended_back(const Matcher *matcher, Match match, uint32_t star
     return best;
 }
 
-uint32_t motion_match(const MovingArray *array, unsigned stride, const Leads *leads, int32_t *scan_debt,
+uint32_t motion_match(const MovingArray *array, unsigned stride, const Leads *leads, uint32_t *effort,
                       Matching *matching)
 {
     const uint32_t words = array->extent.words;
-    Matcher matcher = {array->words,           array->past[0], array->extent,         stride,
-                       words - words % stride, .leads = leads, .scan_debt = scan_debt};
+    const int32_t most_effort = LEAST_EFFORT + EFFORT_A_WORD * words + 4 * leads->radius;
+    Matcher matcher = {array->words,
+                       array->past[0],
+                       array->extent,
+                       stride,
+                       words - words % stride,
+                       .leads = leads,
+                       .effort_left = most_effort};
     choose_keys(&matcher);
     const uint32_t first_offset = best_start(&matcher);
     if (!matcher.key_count) return first_offset;
@@ -296,5 +305,6 @@ uint32_t motion_match(const MovingArray *array, unsigned stride, const Leads *le
     }
     // The last rows are too few to give evidence.
     add_run(&matcher, matching, start, words - lost_at < 2 * stride ? words : lost_at, offset);
+    *effort += most_effort - matcher.effort_left;
     return first_offset;
 }

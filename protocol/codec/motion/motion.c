@@ -4,14 +4,19 @@
 #include "protocol/codec/motion/motion.h"
 
 enum {
-    PAYING_PERCENT = 92,   // of the plain cost
+    PAYING_PERCENT = 92, // of the plain cost
+    LABORIOUS = 4,       // effort for a word, beyond which a search is in vain unless it brings the cost down to:
+    LABORIOUS_PERCENT = 70,
     CLEAR_PERCENT = 12,    // of the plain cost: a matching that does as well has no rival
     ONE_RUN_PERCENT = 110, // of the matching's cost: rows that keep their place have the better past next time
     RECENT_LEADS = 16,     // pieces among which others of the same kind are sought
     LEAST_RADIUS = 4096,
     SHIFT_SHARE = 8, // a frame's rows are sought up to this fraction of the frame away
-    // Scans in vain may visit one place for each word that has paid, and one for this many that have not.
-    WORDS_PER_SCANNED = 16,
+    // Once effort in vain has reached MOST_DEBT, only pieces beside those that have paid are tried. Each word that
+    // pays makes up for a unit, and so do this many others.
+    WORDS_PER_EFFORT = 4,
+    MOST_DEBT = 4 << 20,
+    EFFORT_TO_FIT = 8000, // a column
 };
 
 static inline LargePiece piece_numbered(const MotionHistory *history, uint32_t number)
@@ -115,9 +120,10 @@ static uint32_t main_start(const Matching *matching, uint32_t otherwise)
     return longest.source - longest.at;
 }
 
-static bool make_plan(MotionHistory *history, const MovingArray *array, const Leads *leads, Plan *plan)
+static bool make_plan(MotionHistory *history, const MovingArray *array, const Leads *leads, Plan *plan,
+                      uint32_t *effort)
 {
-    const uint32_t start = motion_match(array, plan->model.stride, leads, &history->scan_debt, &plan->matching);
+    const uint32_t start = motion_match(array, plan->model.stride, leads, effort, &plan->matching);
     const uint32_t shifted = main_start(&plan->matching, start);
     const uint32_t as_before = start_at_last_distance(history, array->extent);
     price(plan, array);
@@ -240,11 +246,17 @@ static MovingArray moving_array(const MotionHistory *history, const RecentArrays
     return (MovingArray){extent, arrays->ring + extent.start, {arrays->ring, history->earlier[0], history->earlier[1]}};
 }
 
-static bool encode_rows(MotionHistory *history, const MovingArray *array, Piece piece, const Leads *leads, Lane *lanes)
+static bool encode_rows(MotionHistory *history, const MovingArray *array, Piece piece, const Leads *leads,
+                        bool *has_paid, Lane *lanes)
 {
     Plan plan = {.matching.runs = history->runs};
     plan.model.stride = motion_find_stride(piece, array->words, array->extent.words);
-    if (!make_plan(history, array, leads, &plan)) return false;
+    uint32_t effort = 0;
+    const bool is_smaller = make_plan(history, array, leads, &plan, &effort);
+    *has_paid = is_smaller && (effort <= LABORIOUS * array->extent.words ||
+                               costs_under(plan.costs.predicted, LABORIOUS_PERCENT, plan.costs.plain));
+    if (!*has_paid) history->debt += effort + EFFORT_TO_FIT * plan.model.stride;
+    if (!is_smaller) return false;
 
     const Alignment alignment = alignment_for(history, array->extent, &plan.model);
     const uint32_t *const *past = (const uint32_t *const *)alignment.past;
@@ -264,22 +276,31 @@ static bool may_move(Piece piece)
     return piece.kind != KIND_PIXELS || piece.component >= 4; // shaders also read particles from textures
 }
 
+static bool is_worth_trying(const MotionHistory *history)
+{
+    const uint32_t in_place = history->piece_count - history->frame_pieces;
+    return history->debt < MOST_DEBT || piece_numbered(history, history->piece_count - 1).has_paid ||
+           piece_numbered(history, in_place).has_paid || piece_numbered(history, in_place + 1).has_paid;
+}
+
 bool motion_encode(MotionHistory *history, RecentArrays *arrays, Piece piece, ArrayExtent extent, Lane *lanes)
 {
     if (!may_move(piece)) return false;
-    const LargePiece large = {extent, piece.kind, piece.element, history->process};
-    const MovingArray array = moving_array(history, arrays, extent);
-    const Leads leads = find_leads(history, large);
-    const int rounding = fegetround();
-    fesetround(FE_TONEAREST);
-    const bool pays = leads.start_count && encode_rows(history, &array, piece, &leads, lanes);
-    fesetround(rounding);
-
-    if (!pays) history->cursors[history->process] = 0;
+    LargePiece large = {extent, piece.kind, piece.element, history->process, false};
+    bool is_coded = false;
+    if (is_worth_trying(history)) {
+        const MovingArray array = moving_array(history, arrays, extent);
+        const Leads leads = find_leads(history, large);
+        const int rounding = fegetround();
+        fesetround(FE_TONEAREST);
+        is_coded = leads.start_count && encode_rows(history, &array, piece, &leads, &large.has_paid, lanes);
+        fesetround(rounding);
+    }
+    if (!is_coded) history->cursors[history->process] = 0;
     history->pieces[history->piece_count++ % REMEMBERED_PIECES] = large;
-    history->scan_debt -= pays ? extent.words : extent.words / WORDS_PER_SCANNED;
-    history->scan_debt = MAX(history->scan_debt, 0);
-    return pays;
+    history->debt -= large.has_paid ? extent.words : extent.words / WORDS_PER_EFFORT;
+    history->debt = MIN(MAX(history->debt, 0), 2 * MOST_DEBT);
+    return is_coded;
 }
 
 bool motion_decode(MotionHistory *history, RecentArrays *arrays, ArrayExtent extent, Lane *lanes)

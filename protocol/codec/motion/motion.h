@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     ArrayExtent extent;
     uint8_t kind, element, process;
+    bool has_paid;
 } LargePiece;
 
 // Only `earlier` is part of the format. The rest is scratch space, and what the encoder needs for its search.
@@ -70,7 +71,7 @@ struct MotionHistory {
     unsigned process;                  // of the chunk in hand
     uint32_t cursors[PROCESS_SLOTS];   // where in the ring each one's last run ended
     uint32_t distances[PROCESS_SLOTS]; // how far back each one's longest run was, the last time that it paid
-    int32_t scan_debt;                 // places scanned in vain
+    int32_t debt;                      // effort spent on pieces that did not pay, and not yet made up for
 };
 
 // Where in the ring the array's rows may be.
@@ -88,8 +89,9 @@ bool motion_decode(MotionHistory *history, RecentArrays *arrays, ArrayExtent ext
 // strides.c: returns words in a row.
 unsigned motion_find_stride(Piece piece, const uint32_t *words, uint32_t count);
 
-// matching.c: `matching` comes empty, with room for a run in WORDS_PER_RUN. Returns the best of the leads' starts.
-uint32_t motion_match(const MovingArray *array, unsigned stride, const Leads *leads, int32_t *scan_debt,
+// matching.c: `matching` comes empty, with room for a run in WORDS_PER_RUN. Returns the best of the leads' starts,
+// and adds its work to `effort`, in units of about a nanosecond.
+uint32_t motion_match(const MovingArray *array, unsigned stride, const Leads *leads, uint32_t *effort,
                       Matching *matching);
 
 // fitting.c: fills in all of the model but its stride. The costs are estimates, in bits for the whole array.
@@ -115,8 +117,6 @@ static inline unsigned field_number_bytes(const Field *field)
 {
     return field->type == FIELD_BYTES ? 1 : field->type == FIELD_SHORTS ? 2 : 4 * field_words(field);
 }
-
-static inline unsigned bit_length(uint64_t number) { return number ? 64 - __builtin_clzll(number) : 0; }
 
 // Colours, counts and the low halves of doubles seldom pass for floats of a likely size.
 static inline bool looks_like_float(uint32_t word)

@@ -83,6 +83,16 @@ def test_a_frame_larger_than_the_first_ring_is_followed():
     assert shares(movers.swarm, count=2_500_000, length=7)[-1] < 0.06
 
 
+def test_rows_are_followed_beside_and_after_rows_that_cannot_be():
+    stream = Stream(codec=Codec.ZSTD)
+    followed = frames(movers.swarm, 30_000, 30)
+    for number, hopeless in enumerate(frames(movers.shuffled, 30_000, 50, seed=2)):
+        stream.send(as_buffers(hopeless)[0], ends_frame=number < 20)
+        if number >= 20:
+            size = stream.send(as_buffers(next(followed))[0])
+    assert size < 0.06 * hopeless[0].nbytes
+
+
 def test_an_array_that_is_sent_only_now_and_then_keeps_its_past():
     stream = Stream(codec=Codec.ZSTD)
     for arrays in frames(movers.swarm, 30_000, 5):
