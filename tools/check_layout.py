@@ -35,6 +35,8 @@ INCLUDES: dict[str, Sequence[str]] = {
     "analysis": ["glapi/tracker"],
     "protocol/recording": ["glapi/runtime"],
     "protocol/wire": ["glapi/runtime"],
+    "protocol/codec/diff": ["protocol/codec/motion"],
+    "protocol/codec/motion": ["protocol/codec"],
     "protocol/codec": ["glapi/runtime"],
     "glapi/tracker": ["glapi/runtime"],
     "glapi/runtime": ["protocol/stream"],

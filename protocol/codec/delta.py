@@ -1,4 +1,4 @@
-"""The frame diff, which is written in C: delta.c and the files beside it."""
+"""The frame diff, which is written in C: diff/delta.c and the files beside it."""
 
 import ctypes
 import weakref

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "protocol/codec/delta.c" // for DeltaHistory: under AddressSanitizer, a new one for each input takes too long
+#include "protocol/codec/diff/delta.c" // for DeltaHistory: under AddressSanitizer, a new one for each input takes too long
 
 enum { IS_CHUNK = 1, ENDS_FRAME = 2, REPEATS_ONLY = 4, IS_NARROWED = 8, PART_HEAD = 3 };
 

@@ -105,7 +105,7 @@ def test_the_c_decoders_survive_damage_under_sanitizers(tmp_path):
         [
             Path(__file__).with_name("damage_diffs.c"),
             *ROOT.glob("protocol/codec/delta*.c"),
-            *ROOT.glob("protocol/codec/motion/*.c"),
+            *ROOT.glob("protocol/codec/*/*.c"),
             ROOT / "protocol/codec/bitpack.c",
         ],
     )
