@@ -8,7 +8,7 @@
 enum {
     MAX_CHUNK_WORDS = MAX_CHUNK_BYTES / 4,
     FRAME_WORDS = (32 << 20) / 4, // of a frame's calls that the next frame can refer to
-    RING_WORDS = (64 << 20) / 4,  // of recent arrays; only half is used until frames are large
+    RING_WORDS = (64 << 20) / 4,  // of recent arrays; less is used while frames are small
     PROCESS_SLOTS = 4,            // that can each be in the middle of a frame
     WINDOW_SLOTS = 8,             // whose last frames are kept
     RECENT_ARRAYS = 1 << 14,      // that can serve as a partner

@@ -19,7 +19,7 @@ from tests.protocol.codec.test_pixels import scene
 from tests.renderer.replay.streams import COMPATIBILITY, OP_FIRST_CALL, opcode, split
 from tests.renderer.replay.test_recorded_streams import recording
 from tests.renderer.tile_culling.random_draws import RandomDraws
-from tests.support.records import OP_DATA
+from tests.support.records import OP_DATA, mesh
 from tests.support.scenes import SceneRunner
 
 LONGEST_INPUT = 1 << 15
@@ -59,8 +59,8 @@ def tracker_streams() -> list[Stream]:
 
 
 def moving_streams() -> list[Stream]:
-    """Each has the smallest array that is coded as moving rows, so that several frames fit in an input."""
-    streams = []
+    """Meshes that echo, and the smallest arrays that are coded as moving rows, so that several frames fit an input."""
+    streams = [[mesh(1, time, 90) for time in range(4)]]
     for mover in movers.ALL:
         frames = itertools.islice(mover(2400, np.random.default_rng(0)), 6)
         streams.append([movers.as_buffers([rows[: 8200 // rows.shape[1] + 1]])[0] for rows, *_ in frames])

@@ -53,7 +53,7 @@ static void start_history(DeltaHistory *zeroed)
 {
     for (unsigned i = 0; i < PROCESS_SLOTS; i++) zeroed->processes[i].calls = zeroed->frame_words[i];
     for (unsigned i = 0; i < WINDOW_SLOTS; i++) zeroed->windows[i].calls = zeroed->frame_words[PROCESS_SLOTS + i];
-    zeroed->arrays.lap = RING_WORDS / 2;
+    zeroed->arrays.lap = RING_WORDS / 8;
 }
 
 DeltaHistory *glwall_delta_open(void)
@@ -93,6 +93,8 @@ static void end_chunk(DeltaHistory *history, Slots slots, uint32_t call_words, u
     open->words = min_u32(open->words + call_words, FRAME_WORDS);
     open->cursor = history->frames.cursor;
     history->array_words[0] += array_words;
+    // Small frames touch little memory. Each window's last frame should fit.
+    history->arrays.lap = MAX(history->arrays.lap, MIN(WINDOW_SLOTS * history->array_words[0], RING_WORDS / 2));
     if (!ends_frame) return;
 
     KeptFrame *kept = &history->windows[slots.window];
