@@ -25,6 +25,7 @@ enum {
     EFFORT_TO_CONSIDER = 12,
     EFFORT_A_WORD = 6,
     LEAST_EFFORT = 20000,
+    LATER_CHECKS = 2,
     NEAR_LEADS = 3,
 };
 
@@ -120,7 +121,7 @@ static inline void set_typical(Matcher *matcher, int typical)
 static uint32_t best_start(Matcher *matcher)
 {
     const Leads *leads = matcher->leads;
-    uint32_t best = leads->starts[0];
+    uint32_t best = leads->starts[leads->nearest];
     set_typical(matcher, (matcher->chance + LEAST_MARGIN / 2) * FINE);
     for (unsigned i = 0; i < leads->start_count; i++) {
         int sum = 0;
@@ -181,6 +182,20 @@ VECTORISED static void add_scores(int *restrict scores, Key key, uint32_t word, 
     }
 }
 
+static bool agrees_later(Matcher *matcher, uint32_t at, uint32_t offset)
+{
+    for (unsigned check = 0; check < LATER_CHECKS; check++) {
+        Match later = {0};
+        at += 2 * UNRELATED * matcher->stride;
+        // One key is too weak to tell among many offsets.
+        if (!(matcher->key_count == 1 ? consider(matcher, &later, at, offset)
+                                      : search_near(matcher, &later, at, 0, offset)))
+            return false;
+        offset = later.offset;
+    }
+    return true;
+}
+
 // Tries SCAN_BATCH offsets word by word, as other arrays may have put the rows out of step.
 static bool scan_batch(Matcher *matcher, Match *best, uint32_t at, uint32_t offset)
 {
@@ -194,11 +209,8 @@ static bool scan_batch(Matcher *matcher, Match *best, uint32_t at, uint32_t offs
     for (uint32_t i = 0; i < SCAN_BATCH; i++) {
         if (scores[i] < (int)rows * (matcher->threshold + 1)) continue;
         // Among so many offsets some look sure by chance, so later rows must agree.
-        Match first = {0}, later = {0};
-        if (!consider(matcher, &first, at, offset + i)) continue;
-        if (!consider(matcher, &later, at + 2 * UNRELATED * stride, offset + i) &&
-            (matcher->key_count == 1 || !search_near(matcher, &later, at + 2 * UNRELATED * stride, 0, offset + i)))
-            continue;
+        Match first = {0};
+        if (!consider(matcher, &first, at, offset + i) || !agrees_later(matcher, at, offset + i)) continue;
         *best = first;
         return true;
     }

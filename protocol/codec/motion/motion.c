@@ -69,7 +69,13 @@ static Leads find_leads(const MotionHistory *history, LargePiece piece)
         leads.radius += min_u32(history->frame_pieces * piece.extent.words, RING_WORDS) / SHIFT_SHARE;
     }
     lead_from_cursor(history, &leads);
-    if (history->distances[history->process]) add_start(&leads, start_at_last_distance(history, piece.extent));
+    if (history->distances[history->process]) {
+        // In a long array the shift has grown large, but little since the last piece.
+        const uint32_t as_before = start_at_last_distance(history, piece.extent);
+        add_start(&leads, as_before);
+        if (as_before - leads.starts[0] + leads.radius < 2 * leads.radius)
+            while (leads.starts[leads.nearest] != as_before) leads.nearest++;
+    }
     if (!leads.start_count && !history->frame_pieces) return leads; // in a first frame, nothing has a past
     for (uint32_t age = 1; age <= min_u32(known, RECENT_LEADS); age++) {
         const LargePiece other = piece_numbered(history, history->piece_count - age);
@@ -255,7 +261,7 @@ static bool encode_rows(MotionHistory *history, const MovingArray *array, Piece 
     const bool is_smaller = make_plan(history, array, leads, &plan, &effort);
     *has_paid = is_smaller && (effort <= LABORIOUS * array->extent.words ||
                                costs_under(plan.costs.predicted, LABORIOUS_PERCENT, plan.costs.plain));
-    if (!*has_paid) history->debt += effort + EFFORT_TO_FIT * plan.model.stride;
+    if (!*has_paid) history->debt += min_u32(effort + EFFORT_TO_FIT * plan.model.stride, MOST_DEBT / 8);
     if (!is_smaller) return false;
 
     const Alignment alignment = alignment_for(history, array->extent, &plan.model);

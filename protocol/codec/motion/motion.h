@@ -78,6 +78,7 @@ struct MotionHistory {
 typedef struct {
     uint32_t starts[8]; // for its first word, the likeliest first
     unsigned start_count;
+    unsigned nearest; // the one to search around if none fits
     uint32_t gaps[2]; // between pieces that follow each other in the source but not in the ring; 0 for none
     uint32_t radius;  // how far from the likeliest start it is worth scanning
 } Leads;
