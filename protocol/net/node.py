@@ -31,6 +31,8 @@ _HEAD_LOST_MS = 3000  # without an acknowledgement from the head node's kernel
 _MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
 _LONGEST_TEXT = 8192
 _FASTEST_LINK = 1.25e9  # bytes a second
+_MOST_GATHERING_STEPS = 6
+_SO_MEMINFO = 55  # its first word is what the receive buffer holds
 _GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more than the datagrams do
 
 
@@ -212,28 +214,33 @@ class Node:
 
     def _run_intake(self) -> None:
         receiver, connection = self.receiver, self._connection.fileno()
-        taken_at = 0.0
         while self._wants_intake(now := monotonic()):
             poller = select.poll()
             poller.register(connection, select.POLLIN)
             if self._group is not None:
                 poller.register(self._listener.socket, select.POLLIN)
-            if receiver.is_mid_message and (left := taken_at + self._seconds_to_gather() - now) > 0:
-                sleep(left)
-            wait = _INTAKE_SECONDS if receiver.deadline is None else max(0.0, receiver.deadline - now)
+            if receiver.is_mid_message and now - self._bulk_at < _INTAKE_SECONDS:
+                self._let_data_gather()
+            wait = _INTAKE_SECONDS if receiver.deadline is None else max(0.0, receiver.deadline - monotonic())
             events = poller.poll(1000 * wait)
-            taken_at = monotonic()
             with self._speaking:
                 before = len(receiver.messages), receiver.notices
-                self._take_in(connection in dict(events), taken_at)
+                self._take_in(connection in dict(events), monotonic())
                 has_news = before != (len(receiver.messages), receiver.notices)
             if has_news:
                 os.eventfd_write(self._news, 1)
 
-    def _seconds_to_gather(self) -> float:
-        """Between reads of a long message, so that each has blocks for several threads, and no window fills."""
-        window = self._group.window if self._group else RECEIVE_BUFFER
-        return min(window, RECEIVE_BUFFER) / 4 / _FASTEST_LINK
+    def _let_data_gather(self) -> None:
+        """While a long message streams in, so that a read has blocks for several threads, and yet no window fills."""
+        source = self._listener.socket if self._group else self._connection
+        enough = min(self._group.window if self._group else RECEIVE_BUFFER, RECEIVE_BUFFER) // 5
+        before = -1
+        for _ in range(_MOST_GATHERING_STEPS):
+            held = source.getsockopt(socket.SOL_SOCKET, _SO_MEMINFO)
+            if held >= enough or held == before:
+                return
+            before = held
+            sleep((enough - held) / _FASTEST_LINK + _GATHER_SECONDS * enough / BULK_BYTES)
 
     def _take_in(self, from_connection: bool, now: float) -> None:
         receiver = self.receiver
