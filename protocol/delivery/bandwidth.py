@@ -8,8 +8,16 @@ _FORGOTTEN_RATE = 125e6
 _RECOVERY = 1.1  # a period: a link that no longer binds may be faster than it seemed
 
 
+def growth(before: Mapping[str, float], totals: Mapping[str, float]) -> list[float]:
+    """Of each node's total. With no node there is one zero."""
+    return [total - before.get(name, total) for name, total in totals.items()] or [0.0]
+
+
 class BandwidthEstimator:
-    """If the pipeline is full while even the busiest node has nothing to do, the frames are in the network."""
+    """The link binds if the pipeline is full, even the busiest node is idle, and one waits for the rest of a message.
+
+    Without the last, a busy head node would pass for a slow link, and would spend yet more of its CPU on compression.
+    """
 
     def __init__(self, now: float) -> None:
         self.bytes_per_second: float | None = None  # known only while the link is, or lately was, the limit
@@ -19,6 +27,7 @@ class BandwidthEstimator:
         self._full_seconds = 0.0
         self._full_since: float | None = None
         self._idle_before: Mapping[str, float] = {}
+        self._link_before: Mapping[str, float] = {}
 
     def count(self, size: int) -> None:
         self._bytes += size
@@ -31,12 +40,13 @@ class BandwidthEstimator:
     def is_due(self, now: float) -> bool:
         return now - self._period_began >= _PERIOD_SECONDS
 
-    def end_period(self, idle_seconds: Mapping[str, float], now: float) -> None:
-        """`idle_seconds` is each node's total for the show."""
+    def end_period(self, idle_seconds: Mapping[str, float], link_seconds: Mapping[str, float], now: float) -> None:
+        """The seconds are each node's totals for the show."""
         self.set_full(self._full_since is not None, now)
         elapsed = now - self._period_began
-        idle = min((total - self._idle_before.get(name, total) for name, total in idle_seconds.items()), default=0.0)
-        self._waiting_share = min(self._full_seconds, idle) / elapsed
+        idle = min(growth(self._idle_before, idle_seconds))
+        in_transit = max(growth(self._link_before, link_seconds))
+        self._waiting_share = min(self._full_seconds, idle, in_transit) / elapsed
         rate = self._bytes / elapsed
         if self._waiting_share > _BOUND_SHARE and rate:
             self.bytes_per_second = (rate + (self.bytes_per_second or rate)) / 2
@@ -45,7 +55,8 @@ class BandwidthEstimator:
             if self.bytes_per_second is not None:
                 recovered = max(rate, self.bytes_per_second * _RECOVERY)
                 self.bytes_per_second = recovered if recovered < _FORGOTTEN_RATE else None
-        self._period_began, self._bytes, self._full_seconds, self._idle_before = now, 0, 0.0, idle_seconds
+        self._period_began, self._bytes, self._full_seconds = now, 0, 0.0
+        self._idle_before, self._link_before = idle_seconds, link_seconds
 
     def take_wait(self, now: float) -> float:
         """Seconds spent waiting for the network since the last call."""

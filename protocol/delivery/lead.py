@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from glwall.protocol.delivery.bandwidth import growth
+
 SHORT_LEAD = 2
 LONG_LEAD = 6  # all that the ring and the network hold
 
@@ -23,7 +25,7 @@ class Lead:
     def review(self, drawn: int, idle_seconds: Mapping[str, float], now: float) -> None:
         """The frames that the wall has drawn and each node's idle time are totals for the show."""
         elapsed = now - self._began_at
-        idle = min((total - self._idle_before.get(name, total) for name, total in idle_seconds.items()), default=0.0)
+        idle = min(growth(self._idle_before, idle_seconds))
         is_quick = drawn - self._drawn_before >= _QUICK_FPS * elapsed
         self.frames = LONG_LEAD if is_quick and idle > _IDLE_SHARE * elapsed else SHORT_LEAD
         self._began_at, self._drawn_before, self._idle_before = now, drawn, idle_seconds

@@ -59,6 +59,11 @@ class Reassembly:
         return bool(self._decryptor.partial_bytes)
 
     @property
+    def has_begun_message(self) -> bool:
+        """Some of the next one has arrived, if only a piece of a block."""
+        return self._decryptor.next_block in self._drafts or self.is_mid_message
+
+    @property
     def is_mid_burst(self) -> bool:
         """The start of the next block has arrived, and the rest is probably right behind it."""
         draft = self._drafts.get(self._decryptor.next_block)

@@ -44,6 +44,7 @@ class Receiver:
         self.group: Group | None = None  # the one to listen to
         self.drawn = 0  # messages of the shared sequence that are finished
         self.idle_seconds = 0.0  # for which the node has had nothing to do
+        self.link_seconds = 0.0  # of those, for which it waited for the rest of a message
         self.released = 0  # messages that all nodes have drawn
         self.notices = 0  # frames other than blocks that have come
         self.pictures_wanted = False
@@ -74,6 +75,10 @@ class Receiver:
     @property
     def is_mid_message(self) -> bool:
         return self._reassembly.is_mid_message
+
+    @property
+    def awaits_rest(self) -> bool:
+        return self._reassembly.has_begun_message
 
     @property
     def is_restarting(self) -> bool:
@@ -155,7 +160,7 @@ class Receiver:
             )
             if not reassembly.has_gap:
                 self._told_cost = reassembly.taken_cost
-            counts = self.drawn, self.idle_seconds, self._restarts_reached, self._asides_drawn
+            counts = self.drawn, self.idle_seconds, self.link_seconds, self._restarts_reached, self._asides_drawn
             self._channel.send(Kind.STATUS, STATUS.pack(reassembly.next_block, *counts))
 
     def _look_for_probes(self, data: bytes) -> None:

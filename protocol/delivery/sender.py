@@ -215,7 +215,8 @@ class Sender:
 
     def link_report(self, now: float) -> tuple[float | None, float]:
         if self._bandwidth.is_due(now):
-            self._bandwidth.end_period(self._idle_seconds(), now)
+            link_seconds = {peer.name: peer.link_seconds for peer in self.delivery.peers}
+            self._bandwidth.end_period(self._idle_seconds(), link_seconds, now)
         return self._bandwidth.bytes_per_second, self._bandwidth.take_wait(now)
 
     def _is_full(self) -> bool:
@@ -240,10 +241,10 @@ class Sender:
         self._bandwidth.set_full(self._is_full(), now)
 
     def _take_status(self, peer: Peer, body: memoryview, now: float) -> None:
-        next_block, drawn, idle_seconds, restarts, asides_drawn = STATUS.unpack(body)
+        next_block, drawn, idle_seconds, link_seconds, restarts, asides_drawn = STATUS.unpack(body)
         if restarts < peer.restarts:
             return
-        if not peer.drawn <= drawn <= self.barrier.sent or not isfinite(idle_seconds):
+        if not peer.drawn <= drawn <= self.barrier.sent or not isfinite(idle_seconds + link_seconds):
             raise PeerError("it reported impossible progress")
         if peer.backlog:
             peer.backlog.advance(drawn, asides_drawn, self.barrier.sent, now)
@@ -251,7 +252,7 @@ class Sender:
             self.delivery.take_acknowledgement(peer, next_block)
         if peer.skipped and peer.skipped[0] < self.barrier.latest_frame < drawn:
             peer.skipped = None
-        peer.drawn, peer.idle_seconds, peer.reported_at = drawn, idle_seconds, now
+        peer.drawn, peer.idle_seconds, peer.link_seconds, peer.reported_at = drawn, idle_seconds, link_seconds, now
 
     def _take_heartbeat(self, peer: Peer, body: memoryview, now: float) -> None:
         clock, busy, stalled = PULSE.unpack(body)

@@ -114,7 +114,9 @@ class Node:
         began = monotonic()
         if self._intake is not None:
             self._follow_intake(self._intake, 0.0 if not block else None if until is None else max(0.0, until - began))
-            receiver.idle_seconds += block * (monotonic() - began)
+            waited = block * (monotonic() - began)
+            receiver.idle_seconds += waited
+            receiver.link_seconds += waited * (began - self._bulk_at < _INTAKE_SECONDS)
             self._pumps += 1
             return
         wait = 0.0
@@ -127,6 +129,8 @@ class Node:
         now = monotonic()
         if block:
             receiver.idle_seconds += now - began
+            if receiver.awaits_rest or self._reader.is_mid_frame:
+                receiver.link_seconds += now - began
         self._pumps += 1
         with self._speaking:
             self._take_in(self._connection.fileno() in dict(events), now)

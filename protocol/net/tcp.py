@@ -83,6 +83,10 @@ class FrameReader:
         self._buffer = scratch(3 * MAX_FRAME_BYTES)[0]
         self._start = self._end = 0  # of that frame
 
+    @property
+    def is_mid_frame(self) -> bool:
+        return self._start < self._end
+
     def read(self) -> memoryview:
         """The whole frames that have arrived, perhaps none. They last until the next call."""
         buffer, start, end = self._buffer, self._start, self._end

@@ -4,15 +4,20 @@ from glwall.protocol.delivery.bandwidth import BandwidthEstimator
 
 
 @pytest.mark.parametrize(
-    ("is_full", "busiest_idle", "expected"),
-    [(True, 0.75, (1e6, 0.75)), (True, 0.0, (None, 0.0)), (False, 0.75, (None, 0.0))],
-    ids=["the link binds", "a renderer binds", "the program binds"],
+    ("is_full", "busiest_idle", "in_transit", "expected"),
+    [
+        (True, 0.75, 0.8, (1e6, 0.75)),
+        (True, 0.0, 0.8, (None, 0.0)),
+        (False, 0.75, 0.8, (None, 0.0)),
+        (True, 0.75, 0.1, (None, 0.0)),
+    ],
+    ids=["the link binds", "a renderer binds", "the program binds", "the head node's CPU binds"],
 )
-def test_only_the_network_counts_as_waiting(is_full, busiest_idle, expected):
+def test_only_the_network_counts_as_waiting(is_full, busiest_idle, in_transit, expected):
     gauge = BandwidthEstimator(0.0)
-    gauge.end_period({"a": 0.0, "b": 0.0}, 1.0)
+    gauge.end_period({"a": 0.0, "b": 0.0}, {"a": 0.0, "b": 0.0}, 1.0)
     gauge.take_wait(1.0)
     gauge.set_full(is_full, 1.0)
     gauge.count(1_000_000)
-    gauge.end_period({"a": 0.9, "b": busiest_idle}, 2.0)
+    gauge.end_period({"a": 0.9, "b": busiest_idle}, {"a": in_transit, "b": 0.0}, 2.0)
     assert (gauge.bytes_per_second, gauge.take_wait(2.0)) == expected
