@@ -80,8 +80,9 @@ CacheVerdict cache_find(Array array, uint32_t *position)
     bool is_prefetched = prefetched_used < prefetched_count && prefetched[prefetched_used].data == array.data;
     Hash hash = is_prefetched ? prefetched[prefetched_used++].hash : hash_of(array.data, array.bytes);
     Entry *bucket = table[hash.low % BUCKETS],
-          *entry = &bucket[bucket[1].position < bucket[0].position || !bucket[1].bytes];
+          *entry = &bucket[head - bucket[1].position > head - bucket[0].position || !bucket[1].bytes];
     CacheVerdict verdict = CACHE_STORE;
+    bool was_seen = false;
     for (Entry *known = bucket; known < bucket + 2; known++) {
         if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array.bytes)
             continue;
@@ -89,6 +90,12 @@ CacheVerdict cache_find(Array array, uint32_t *position)
         if (head - known->position <= LAP / 2) return CACHE_HIT;
         if (head - known->position <= LAP) verdict = CACHE_RENEW;
         entry = known;
+        was_seen = true;
+    }
+    // Most long arrays never come again. They would flush the cache, and cost each node a copy to cold memory.
+    if (!was_seen && array.bytes > MAX_PIECE_BYTES) {
+        *entry = (Entry){hash, head - LAP - 1, array.bytes};
+        return CACHE_PASS;
     }
     if (stored_in_call + array.bytes + CACHE_UNIT > CACHE_LARGEST) return CACHE_PASS;
     stored_in_call += array.bytes + CACHE_UNIT;

@@ -130,7 +130,6 @@ struct Replayer {
     int pending_count;
     int list_nesting; // of the display lists that are running
     Buffer parts, owned, scratch;
-    uint32_t bytes_in_cache; // of an array that is being put together there
     Buffer ranges;           // of a multiple draw, which outlast the hooks' use of `scratch`
     struct TileReplayer *tile;
     struct UpscaleReplayer *upscale;

@@ -9,6 +9,7 @@
 enum { SLACK = 4096 };    // drivers read arrays in whole vectors
 enum { COPY_SLACK = 64 }; // the same, for a copy of one array
 enum { PREFETCH_WORDS = 256 };
+enum { MOST_KEPT_PARTS = 64 << 20 };
 enum { SMALL_CACHE_BYTES = 4 << 20 }; // this much of the cache has small pages, so that a small program stays small
 
 Replayer *replayer;
@@ -95,42 +96,27 @@ const char *core_take_text(void)
 }
 
 // Memory that lasts until the next call has run.
-static const void *owned(void *memory)
+static const void *owned(Buffer memory)
 {
     buffer_append(&replayer->owned, &memory, sizeof memory);
-    return memory;
+    return memory.data;
 }
 
+// The next long array is put together in the last one's memory, which the processor may still have in its cache.
 static void release_owned(void)
 {
-    for (void **each = (void **)replayer->owned.data; replayer->owned.bytes; replayer->owned.bytes -= sizeof *each)
-        free(*each++);
+    for (Buffer *each = (Buffer *)replayer->owned.data; replayer->owned.bytes; replayer->owned.bytes -= sizeof *each) {
+        if (!replayer->parts.data && each->capacity && each->capacity <= MOST_KEPT_PARTS)
+            replayer->parts = (Buffer){.data = each->data, .capacity = each->capacity};
+        else free(each->data);
+        each++;
+    }
 }
 
 static const void *keep(const void *data, uint64_t bytes)
 {
     if (bytes > CACHE_LARGEST) core_reject("an array is too large for the cache");
     return memmove(replayer->cache + cache_place(&replayer->cache_head, bytes) * CACHE_UNIT % CACHE_BYTES, data, bytes);
-}
-
-static char *next_in_cache(uint32_t bytes)
-{
-    uint64_t head = replayer->cache_head;
-    return replayer->cache + cache_place(&head, bytes) * CACHE_UNIT % CACHE_BYTES;
-}
-
-// Saves a copy. The array moves only if it turns out too long for the rest of the lap.
-static void assemble_in_cache(const void *data, uint32_t bytes, bool is_last)
-{
-    const uint32_t before = replayer->bytes_in_cache, whole = before + bytes;
-    if (whole > CACHE_LARGEST) core_reject("an array is too large for the cache");
-    char *place = next_in_cache(whole);
-    if (place != next_in_cache(before)) memmove(place, next_in_cache(before), before);
-    memcpy(place + before, data, bytes);
-    replayer->bytes_in_cache = is_last ? 0 : whole;
-    if (!is_last) return;
-    cache_place(&replayer->cache_head, whole);
-    core_push_array(place, whole);
 }
 
 static void take_piece(const uint32_t *record)
@@ -144,14 +130,13 @@ static void take_piece(const uint32_t *record)
     const void *data = record + head;
     int64_t bytes = piece.bytes;
     Buffer *parts = &replayer->parts;
-    if (replayer->bytes_in_cache || (piece.keep && RECORD_OPCODE(*record) == OP_PART && !parts->bytes))
-        return assemble_in_cache(data, bytes, RECORD_OPCODE(*record) == OP_DATA);
     if (RECORD_OPCODE(*record) == OP_PART || parts->bytes) {
         if (parts->bytes + bytes > MAX_ARRAY_BYTES) core_reject("an array is larger than 4 GiB");
         buffer_append(parts, data, bytes);
         if (RECORD_OPCODE(*record) == OP_PART) return;
-        data = owned(parts->data);
         bytes = parts->bytes;
+        buffer_extend(parts, COPY_SLACK);
+        data = owned(*parts);
         *parts = (Buffer){0};
     }
     core_push_array(piece.keep ? keep(data, bytes) : data, bytes);
@@ -225,7 +210,8 @@ static void detach_pending(const char *start, size_t bytes)
 {
     for (Array *array = replayer->pending; array < replayer->pending + replayer->pending_count; array++)
         if ((uintptr_t)array->data - (uintptr_t)start <= bytes)
-            array->data = owned(memcpy(core_allocate(array->bytes + COPY_SLACK), array->data, array->bytes));
+            array->data =
+                owned((Buffer){.data = memcpy(core_allocate(array->bytes + COPY_SLACK), array->data, array->bytes)});
 }
 
 static void enter(Replayer *self)

@@ -1,4 +1,5 @@
-// Loads more large textures than the array cache holds, and then the last two again, which go by reference.
+// Loads more large textures than the array cache holds, each twice so that it is kept. Then the last two come again,
+// and go by reference.
 #include "scene.h"
 
 enum { SIDE = 1700, DISTINCT = 10, TEXTURES = DISTINCT + 2 };
@@ -11,7 +12,7 @@ int main(int argc, char **argv)
         const uint32_t seed = 1 + (texture < DISTINCT ? texture : texture - 2);
         for (int at = 0; at < SIDE * SIDE; at++) texels[at] = (1 + at / SIDE / 170) * seed * 0x9e3779b1u;
         bind_texture(1 + texture, GL_NEAREST);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+        for (int again = 0; again < 2; again++) glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
     }
     glEnable(GL_TEXTURE_2D);
     for (int frame = 0; frame < frames; frame++) {
