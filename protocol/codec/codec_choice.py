@@ -21,6 +21,7 @@ CPU_SECONDS = {
     Method.NARROW: (10e-6, 1.8e-9),
     Method.LZ4: (10e-6, 3e-9),
     Method.LZO: (10e-6, 5e-9),
+    Method.HUFFMAN: (35e-6, 6e-9),
     Method.ZSTD: (35e-6, 8e-9),
     Method.ZLIB: (35e-6, 30e-9),
 }
@@ -35,8 +36,9 @@ _JOINABLE = frozenset({Method.STORED, Method.NARROW, Method.LZ4})
 LONGEST_STRETCH = 640 << 10  # longer ones are cut, so that threads can share them
 
 TRIAL_BYTES = 64 << 10
-MOST_USES_BETWEEN_TRIALS = 128
-MOST_BYTES_BETWEEN_TRIALS = 8 << 20
+CLOSE_CALL = 1.15  # a new winner by less than this is no reason to try sooner
+MOST_USES_BETWEEN_TRIALS = 256
+MOST_BYTES_BETWEEN_TRIALS = 16 << 20
 
 
 class LinkPrice:
@@ -68,11 +70,15 @@ class _Record:
     bytes_left: int = 0
 
     def cheapest(self, price: float) -> Method:
+        costs = self.costs(price)
+        return min(costs, key=costs.__getitem__)
+
+    def costs(self, price: float) -> dict[Method, float]:
         costs = {Method.STORED: price * (1 - LEAST_SAVING)}
         for method, ratio in self.ratios.items():
             each_use, each_byte = CPU_SECONDS[method]
             costs[method] = price * ratio + each_byte + each_use / self.size
-        return min(costs, key=costs.__getitem__)
+        return costs
 
 
 # Its start, end and method; its record, unless it is several sections; its result, if a trial has made that.
@@ -162,8 +168,8 @@ class CodecChooser:
             record.ratios[method] = (record.ratios.get(method, ratio) + ratio) / 2
         record.size = (record.size + len(data)) // 2
 
-        best = record.cheapest(self._price)
-        is_steady = best is record.best and not is_first
+        best, costs = record.cheapest(self._price), record.costs(self._price)
+        is_steady = costs[record.best] <= CLOSE_CALL * costs[best] and not is_first
         record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if is_steady else 1
         record.best, record.uses_left, record.bytes_left = best, record.interval, MOST_BYTES_BETWEEN_TRIALS
         return results.get(best) if len(sample) == len(data) else None

@@ -35,6 +35,7 @@ class Method(IntEnum):
     LZO = 3
     ZLIB = 4
     NARROW = 5
+    HUFFMAN = 6
 
 
 class CodecUnavailable(Exception):
@@ -78,7 +79,7 @@ class Zstd:
         try:
             compressor = self._compressors.pop()
         except IndexError:
-            compressor = zstandard.ZstdCompressor(level=self.LEVEL)
+            compressor = self._new_compressor()
         packed = compressor.compress(data)
         self._compressors.append(compressor)
         return packed
@@ -97,6 +98,19 @@ class Zstd:
             raise ValueError(error) from error
         finally:
             self._decompressors.append(decompressor)
+
+    def _new_compressor(self) -> zstandard.ZstdCompressor:
+        return zstandard.ZstdCompressor(level=self.LEVEL)
+
+
+class Huffman(Zstd):
+    """zstd with its least search. In small residuals, matches come by chance and cost more than they save."""
+
+    def _new_compressor(self) -> zstandard.ZstdCompressor:
+        search = zstandard.ZstdCompressionParameters.from_level(
+            self.LEVEL, min_match=zstandard.MINMATCH_MAX, hash_log=zstandard.HASHLOG_MIN
+        )
+        return zstandard.ZstdCompressor(compression_params=search)
 
 
 class Lz4:
@@ -166,6 +180,7 @@ COMPRESSORS: dict[Method, type[Compressor]] = {
     Method.LZO: Lzo,
     Method.ZLIB: Zlib,
     Method.NARROW: Narrow,
+    Method.HUFFMAN: Huffman,
 }
 
 

@@ -57,7 +57,8 @@ def _methods(codec: Codec, allowed: Iterable[Codec] | None) -> list[Method]:
     if codec is Codec.OFF:
         return []
     if codec is Codec.AUTO:
-        return [Method.NARROW, *(Method[other.name] for other in (Codec.LZ4, Codec.ZSTD) if other in usable)]
+        offers = {Codec.LZ4: [Method.LZ4], Codec.ZSTD: [Method.ZSTD, Method.HUFFMAN]}
+        return [Method.NARROW, *(method for other in offers if other in usable for method in offers[other])]
     if codec not in usable:
         advice = "install glwall there with its [lzo] extra, or " if codec is Codec.LZO else ""
         raise CodecUnavailable(f"a node lacks the {codec} codec: {advice}choose another")

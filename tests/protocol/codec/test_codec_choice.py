@@ -2,13 +2,14 @@
 
 import random
 from ctypes import create_string_buffer
+from itertools import cycle
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glwall.protocol.codec.c_api import load
-from glwall.protocol.codec.codec_choice import MOST_USES_BETWEEN_TRIALS, CodecChooser, LinkPrice
+from glwall.protocol.codec.codec_choice import MOST_USES_BETWEEN_TRIALS, TRIAL_BYTES, CodecChooser, LinkPrice
 from glwall.protocol.codec.codecs import COMPRESSORS, Method
 from glwall.protocol.codec.packing import BLOCK, Codec, Delta, Packer
 
@@ -67,6 +68,21 @@ def test_noise_is_soon_left_alone_and_a_change_is_noticed():
     assert zstd.uses < 10
     assert method_for(chooser, 1, RESIDUALS) is Method.ZSTD
     assert [method_for(chooser, 0, RESIDUALS) for _ in range(MOST_USES_BETWEEN_TRIALS)][-1] is Method.ZSTD
+
+
+def test_a_close_contest_is_soon_left_alone():
+    class Alternating:
+        def __init__(self, *sizes):
+            self._sizes, self.trials = cycle(sizes), 0
+
+        def compress(self, data):
+            self.trials += len(data) == TRIAL_BYTES
+            return bytes(next(self._sizes) if len(data) == TRIAL_BYTES else 100)
+
+    rivals = {Method.ZSTD: Alternating(30_000, 32_000), Method.LZ4: Alternating(32_000, 30_000)}
+    chooser, data = CodecChooser(rivals), memoryview(bytes(TRIAL_BYTES + 1))
+    assert {method_for(chooser, 0, data) for _ in range(200)} == set(rivals)
+    assert rivals[Method.ZSTD].trials < 10
 
 
 def test_auto_uses_only_allowed_codecs():
