@@ -14,16 +14,17 @@ def growth(before: Mapping[str, float], totals: Mapping[str, float]) -> list[flo
 
 
 class BandwidthEstimator:
-    """The link binds if the pipeline is full, even the busiest node is idle, and one waits for the rest of a message.
+    """The link binds if the pipeline is full, even the busiest node is idle, and bytes are seen to be under way.
 
-    Without the last, a busy head node would pass for a slow link, and would spend yet more of its CPU on compression.
+    That is so while a node waits for the rest of a message, or if a frame finds the last still queued for the link.
+    Without this, a busy head node would pass for a slow link, and would spend yet more of its CPU on compression.
     """
 
     def __init__(self, now: float) -> None:
         self.bytes_per_second: float | None = None  # known only while the link is, or lately was, the limit
         self._waiting_share = 0.0
         self._period_began = self._last_report = now
-        self._bytes = 0
+        self._bytes = self._frames = self._queued_frames = 0
         self._full_seconds = 0.0
         self._full_since: float | None = None
         self._idle_before: Mapping[str, float] = {}
@@ -31,6 +32,10 @@ class BandwidthEstimator:
 
     def count(self, size: int) -> None:
         self._bytes += size
+
+    def count_frame(self, finds_queue: bool) -> None:
+        self._frames += 1
+        self._queued_frames += finds_queue
 
     def set_full(self, full: bool, now: float) -> None:
         if self._full_since is not None:
@@ -45,7 +50,8 @@ class BandwidthEstimator:
         self.set_full(self._full_since is not None, now)
         elapsed = now - self._period_began
         idle = min(growth(self._idle_before, idle_seconds))
-        in_transit = max(growth(self._link_before, link_seconds))
+        queued = elapsed * self._queued_frames / max(self._frames, 1)
+        in_transit = max(queued, *growth(self._link_before, link_seconds))
         self._waiting_share = min(self._full_seconds, idle, in_transit) / elapsed
         rate = self._bytes / elapsed
         if self._waiting_share > _BOUND_SHARE and rate:
@@ -55,7 +61,8 @@ class BandwidthEstimator:
             if self.bytes_per_second is not None:
                 recovered = max(rate, self.bytes_per_second * _RECOVERY)
                 self.bytes_per_second = recovered if recovered < _FORGOTTEN_RATE else None
-        self._period_began, self._bytes, self._full_seconds = now, 0, 0.0
+        self._period_began, self._full_seconds = now, 0.0
+        self._bytes = self._frames = self._queued_frames = 0
         self._idle_before, self._link_before = idle_seconds, link_seconds
 
     def take_wait(self, now: float) -> float:

@@ -73,7 +73,7 @@ class Sender:
         self.soft_passes = SoftPasses(self.cues, self.events.append)
         self.deadline = self.membership.check_at
         self._joiners = self.membership.joiners
-        self._bandwidth = BandwidthEstimator(now)
+        self.bandwidth = BandwidthEstimator(now)
         self._lead = Lead()
         self._seen_notices: set[str] = set()
         self._is_mid_frame = self._is_repacked = False
@@ -191,7 +191,7 @@ class Sender:
         if barrier.drawn < drawn:
             self.verdicts.forget_before(drawn)
             self._joiners.note_work(barrier.note_drawn(drawn, now))
-            self._bandwidth.set_full(self._is_full(), now)
+            self.bandwidth.set_full(self._is_full(), now)
             if now >= self._lead.due_at:
                 self._lead.review(barrier.frames - barrier.undrawn_frames, self._idle_seconds(), now)
         if self._joiners.backlogs:
@@ -214,10 +214,10 @@ class Sender:
         barrier.must_release = False
 
     def link_report(self, now: float) -> tuple[float | None, float]:
-        if self._bandwidth.is_due(now):
+        if self.bandwidth.is_due(now):
             link_seconds = {peer.name: peer.link_seconds for peer in self.delivery.peers}
-            self._bandwidth.end_period(self._idle_seconds(), link_seconds, now)
-        return self._bandwidth.bytes_per_second, self._bandwidth.take_wait(now)
+            self.bandwidth.end_period(self._idle_seconds(), link_seconds, now)
+        return self.bandwidth.bytes_per_second, self.bandwidth.take_wait(now)
 
     def _is_full(self) -> bool:
         return self.spare_frames <= 0 or not self.has_room
@@ -237,8 +237,8 @@ class Sender:
             return
         if joiners.backlogs:
             self.membership.time_hold(now)
-        self._bandwidth.count(len(message.payload))
-        self._bandwidth.set_full(self._is_full(), now)
+        self.bandwidth.count(len(message.payload))
+        self.bandwidth.set_full(self._is_full(), now)
 
     def _take_status(self, peer: Peer, body: memoryview, now: float) -> None:
         next_block, drawn, idle_seconds, link_seconds, restarts, asides_drawn = STATUS.unpack(body)

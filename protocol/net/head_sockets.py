@@ -17,6 +17,7 @@ from glwall.protocol.codec.buffers import BULK_BYTES, Bytes
 from glwall.protocol.delivery.peer import Peer
 from glwall.protocol.delivery.send_window import DueBlock, SendWindow
 from glwall.protocol.net import tcp
+from glwall.protocol.net.kernel_queues import bytes_to_transmit
 from glwall.protocol.net.udp import Transmitter
 from glwall.protocol.threads import LARGEST_CREW, named_threads
 from glwall.protocol.wire.endpoint import PeerError
@@ -53,6 +54,13 @@ class HeadSockets:
                 self._end_job(each)
         elif mask & select.EPOLLOUT and fd in self._congested:
             self._poller.modify(fd, self._congested.pop(fd))
+
+    @property
+    def has_backlog(self) -> bool:
+        """Whether earlier bytes of the stream still wait in this machine for the link."""
+        if self._transmitter is not None and bytes_to_transmit(self._transmitter.socket):
+            return True
+        return any(bytes_to_transmit(connection) for peer, connection in self._connections.items() if not peer.listens)
 
     def read(self, peer: Peer) -> memoryview:
         """It lasts until the next call. Raises PeerError."""

@@ -18,6 +18,7 @@ from glwall.protocol.delivery.verify_results import Finding
 from glwall.protocol.net import tcp
 from glwall.protocol.net.acceptor import AcceptedConnection
 from glwall.protocol.net.igmp import GroupMembership
+from glwall.protocol.net.kernel_queues import bytes_received
 from glwall.protocol.net.udp import RECEIVE_BUFFER, Listener
 from glwall.protocol.stream.capabilities import Capabilities
 from glwall.protocol.threads import Crew, named_threads
@@ -32,7 +33,6 @@ _MOST_READS = 32  # a flood of datagrams must not keep a node from drawing
 _LONGEST_TEXT = 8192
 _FASTEST_LINK = 1.25e9  # bytes a second
 _MOST_GATHERING_STEPS = 6
-_SO_MEMINFO = 55  # its first word is what the receive buffer holds
 _GATHER_SECONDS = 0.0002  # waking for each few datagrams of a burst costs more than the datagrams do
 
 
@@ -237,10 +237,10 @@ class Node:
     def _let_data_gather(self) -> None:
         """While a long message streams in, so that a read has blocks for several threads, and yet no window fills."""
         source = self._listener.socket if self._group else self._connection
-        enough = min(self._group.window if self._group else RECEIVE_BUFFER, RECEIVE_BUFFER) // 5
+        enough = min(self._group.window if self._group else RECEIVE_BUFFER, RECEIVE_BUFFER) // 3
         before = -1
         for _ in range(_MOST_GATHERING_STEPS):
-            held = source.getsockopt(socket.SOL_SOCKET, _SO_MEMINFO)
+            held = bytes_received(source)
             if held >= enough or held == before:
                 return
             before = held

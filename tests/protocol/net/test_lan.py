@@ -50,6 +50,16 @@ def test_a_still_scene_costs_few_bytes_and_no_round_trips(lan, start_nodes, star
     assert net.sent_bytes() < 200 * 600
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("multicast", ["on", "off"])
+def test_a_slow_link_is_found_to_bind(lan, start_nodes, start_head, multicast):
+    net = lan(1, "10mbit")
+    start_nodes(net)
+    result = result_of(start_head(net, f"--frames 80 --size 30000 --multicast {multicast}"))
+    assert result["waited"] > 0
+    assert result["link_rate"] < 3 * 10e6 / 8
+
+
 def test_twenty_nodes_cost_little_more_than_one(lan, start_nodes, start_head):
     frames, sent = 60, {}
     for nodes in (1, 20):
