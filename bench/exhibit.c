@@ -1,23 +1,11 @@
 // exhibit MEGABYTES: shows the last of that many textures of noise until its input ends, and prints its longest frame.
-// It can be up to six frames ahead of the wall, so a stop of the wall reads that many pauses short.
+// It can be some frames ahead of the wall, so a stop of the wall reads that many pauses short.
 #include "window.h"
 
 #include <poll.h>
-#include <stdint.h>
 
 enum { SIDE = 1024, TEXTURE_MEGABYTES = 4, PAUSE_MS = 5, LOADING_FRAMES = 30 };
-
-static void upload_noise(GLuint texture)
-{
-    static uint64_t texels[SIDE * SIDE / 2], state = 1;
-    for (size_t i = 0; i < sizeof texels / sizeof *texels; i++) {
-        state = state * 6364136223846793005u + 1442695040888963407u;
-        texels[i] = state ^ state >> 29;
-    }
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-}
+#include "noise_texture.h"
 
 static void draw(int frame)
 {

@@ -54,10 +54,6 @@ class Node(NamedTuple):
     device: int | str | None = None  # an EGL device's index, or a DRM path
     x_screen: int | None = None  # in place of the one that its display names
 
-    @property
-    def screen_names(self) -> tuple[str, ...]:
-        return tuple(output.name for output in self.outputs)
-
 
 @dataclass(frozen=True)
 class Wall:

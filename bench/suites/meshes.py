@@ -9,7 +9,8 @@ from bench.suites.sharpness import ENDLESS, SCREEN, Tile, against_one_screen, na
 from bench.tables import Cell, Table, figure, middle, number, tabulate, verdict
 from tests.support.building import build
 
-SHADER, FIXED_FUNCTION = MODES = "a shader", "fixed function"
+SHADER = "a shader"
+MODES = SHADER, "fixed function"
 TILES = 4  # across and down
 MOST_OF_WHOLE = 0.2
 
