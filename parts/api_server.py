@@ -23,16 +23,16 @@ class ApiServer:
         self.order = settings.order
         self._ranks = ranks
         self._settings = settings
-        self._has_unread_frames: Callable[[], bool] = lambda: False
+        self._has_unsent_frames: Callable[[], bool] = lambda: False
         self._listener = socket.socket(socket.AF_UNIX)
         self._poller = select.epoll()
         self._clients: dict[int, tuple[socket.socket, bytearray]] = {}
         self._next_order: tuple[socket.socket, list[int]] | None = None
         self._awaits_addresses: socket.socket | None = None
 
-    def listen(self, path: Path, has_unread_frames: Callable[[], bool]) -> None:
-        """`has_unread_frames` tells whether the program has announced more than the launcher has taken."""
-        self._has_unread_frames = has_unread_frames
+    def listen(self, path: Path, has_unsent_frames: Callable[[], bool]) -> None:
+        """`has_unsent_frames` tells whether the program has announced more than the launcher has sent on."""
+        self._has_unsent_frames = has_unsent_frames
         self._listener.bind(os.fspath(path))
         self._listener.listen()
         self._poller.register(self._listener, select.EPOLLIN)
@@ -59,7 +59,7 @@ class ApiServer:
 
     def can_apply_order(self) -> bool:
         """The program runs ahead of its launcher, so a new order waits until the frames before it have gone."""
-        return self._next_order is not None and not self._has_unread_frames()
+        return self._next_order is not None and not self._has_unsent_frames()
 
     def introduce(self, addresses: Sequence[tuple[str, int]]) -> None:
         if self._awaits_addresses:

@@ -68,7 +68,7 @@ class PartShow:
             services = [_FrameLock(sink, client), *options.services]
             run = ProgramRun(stack, options, sink, sink.renderer, Packer(options.delta, Codec.OFF), services)
             api_socket = run.folder / "api"
-            api_server.listen(api_socket, lambda: run.loop.has_unread_notices())
+            api_server.listen(api_socket, lambda: run.loop.has_unhandled_notices())
             variables = {
                 INDEX_VARIABLE: str(client.ranks.rank),
                 COUNT_VARIABLE: str(len(client.ranks.hosts)),

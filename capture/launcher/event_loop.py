@@ -103,8 +103,8 @@ class EventLoop:
             self._leave_wall_at = min(self._leave_wall_at, now + self.patience)
         return now >= self._leave_wall_at
 
-    def has_unread_notices(self) -> bool:
-        return bool(select.select(list(self._rings), [], [], 0)[0])
+    def has_unhandled_notices(self) -> bool:
+        return self._ahead.is_busy or bool(select.select(list(self._rings), [], [], 0)[0])
 
     def _loop(self, frame_limit: int | None, has_failed: Callable[[], bool]) -> None:
         sink, joiners, relay, rings, ahead = self._sink, self._joiners, self._relay, self._rings, self._ahead

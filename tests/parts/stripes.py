@@ -32,6 +32,8 @@ for frame in range(int(sys.argv[1])):
     seen["shared"].append([frame, repr(value)])
     Path(f"seen{part.index}.json").write_text(json.dumps(seen))
     part.set_blend_order((index + frame) % part.count for index in range(part.count))
+    if "bulk" in sys.argv:  # the frame takes two chunks
+        gl.glTexImage2D(0x0DE1, 0, 0x1908, 800, 800, 0, 0x1908, 0x1401, os.urandom(800 * 800 * 4))
     gl.glClear(0x4000)
     gl.glColor3ub(50 + 30 * part.index, 10 * value["frame"], 0)
     gl.glRecti(-1, -1, 1, 0)

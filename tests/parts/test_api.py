@@ -63,9 +63,9 @@ def test_the_same_across_hosts(parts, lan):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("frames", [7, 8])
-def test_an_order_belongs_to_its_frame_although_the_program_runs_ahead(parts, frames):
-    parts.run(3, ["--parts", "blend", "--frames", str(1 + frames)], [*STRIPES, "1000"])  # GLFW swaps once itself
+@pytest.mark.parametrize(("frames", "size"), [(7, "small"), (8, "small"), (7, "bulk")])
+def test_an_order_belongs_to_its_frame_although_the_program_runs_ahead(parts, frames, size):
+    parts.run(3, ["--parts", "blend", "--frames", str(1 + frames)], [*STRIPES, "1000", size])  # GLFW swaps once itself
     front = (2 + frames - 1) % 3
     assert parts.picture.getpixel((30, 50)) == (50 + 30 * front, 10 * (frames - 1), 0)
     assert parts.said == []
