@@ -66,7 +66,8 @@ class Receiver:
 
     @property
     def deadline(self) -> float | None:
-        return self._reassembly.deadline if self.is_in_step else None
+        """When `ask_for_holes` is due."""
+        return self._reassembly.deadline if self.is_in_step and self.group else None
 
     @property
     def is_mid_burst(self) -> bool:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from glwall.protocol.delivery.barrier import FRAMES_IN_FLIGHT, MESSAGES_IN_FLIGHT
 from glwall.protocol.wire.blocks import BARRIER, MAX_MESSAGE_BYTES
 from glwall.protocol.wire.endpoint import Multicast
-from glwall.protocol.wire.messages import STATUS, Kind
+from glwall.protocol.wire.messages import PROGRESS, STATUS, Kind
 from tests.protocol.delivery.simulation import Link, Simulation
 
 # Around the ends of a piece and of a block, which also hold a trailer and a tag of 22 or 23 bytes.
@@ -179,6 +179,23 @@ def test_a_node_that_multicast_stops_reaching_moves_to_tcp(size):
     assert show.payloads(0) == show.payloads(1) == payloads * 2
     assert show.reports == ["multicast no longer reaches node n0; it now gets its own TCP stream"]
     assert not show.nodes[0].peer.listens
+
+
+def test_a_node_that_has_left_the_group_does_not_wake_to_ask_for_holes():
+    show = Simulation([Link(), Link()])
+    show.play(noise([30]))
+    node = show.nodes[0]
+
+    def tell(kind, body=b""):
+        node.peer.channel.send(kind, body)
+        while node.peer.channel.outbox:
+            node.receiver.take_stream(node.peer.channel.outbox.popleft(), show.now)
+
+    tell(Kind.PROGRESS, PROGRESS.pack(show.sender.delivery.window.next_unsent + 1, 0))
+    node.receiver.ask_for_holes(show.now)
+    assert node.receiver.deadline is not None
+    tell(Kind.LEAVE)
+    assert node.receiver.deadline is None
 
 
 @pytest.mark.parametrize("size", [30, pytest.param(100_000, marks=pytest.mark.full)])
