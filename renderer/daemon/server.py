@@ -23,7 +23,7 @@ from glwall.renderer.daemon.proc_stat import is_stopped
 from glwall.renderer.daemon.shows import Show, ShowStack, describe
 from glwall.renderer.daemon.stacking import raise_in_order
 from glwall.renderer.daemon.status import Inquiries
-from glwall.renderer.daemon.worker_process import Worker, WorkerEvent, WorkerTask
+from glwall.renderer.daemon.worker_process import Orphans, Worker, WorkerEvent, WorkerTask
 from glwall.wall.layout.geometry import NodeLayout
 
 _FAREWELL_SECONDS = 1.0  # how long a new show waits for the end of the last one to become known
@@ -97,7 +97,8 @@ class _Daemon:
         self._report = report
         self._workers = [first]  # all that are alive, oldest first
         self._dying: list[Worker] = []  # killed; one that is stuck in the kernel may take its time
-        self._warm: Worker | None = first  # waits for the next show
+        self._orphans = Orphans()
+        self._spare: Worker | None = first  # waits for the next show
         self._blank: Worker | None = None  # the latest to be given the idle screen
         self._shows = ShowStack()
         self._ended: dict[str, str] = {}  # why, by the id of each show that may not come back
@@ -155,6 +156,7 @@ class _Daemon:
                 cause = "its renderer did not notice the end of the show, and was replaced"
                 self._fail_show(show, self._ended.get(show.card.id, cause))
                 self._retire(show.worker)
+        self._orphans.reap([*self._workers, *self._dying], now)
         queue, self._queue = self._queue, []
         for deadline, accepted in queue:
             self._consider(accepted, deadline, now)
@@ -176,7 +178,7 @@ class _Daemon:
             # A driver may spin for ever in a swap to a server that has gone, and the wall would wait for it.
             for show in self._shows:
                 self._fail_show(show, "its X server has ended")
-            for worker in [worker for worker in self._workers if worker is not self._warm]:
+            for worker in [worker for worker in self._workers if worker is not self._spare]:
                 self._retire(worker)
             self._plan_idle_screen()
 
@@ -191,13 +193,13 @@ class _Daemon:
         self._workers.append(worker := Worker(self._headless, predecessor))
         return worker
 
-    def _take_warm(self) -> Worker:
+    def _take_spare(self) -> Worker:
         """It must be given a job, at which it forks the next one."""
-        warm = self._warm
-        if warm is not None and is_stopped(warm.pid):
-            self._retire(warm)
-        taken = warm if warm in self._workers else self._start_worker()
-        self._warm = self._start_worker(predecessor=taken)
+        spare = self._spare
+        if spare is not None and is_stopped(spare.pid):
+            self._retire(spare)
+        taken = spare if spare in self._workers else self._start_worker()
+        self._spare = self._start_worker(predecessor=taken)
         return taken
 
     def _retire(self, worker: Worker) -> None:
@@ -207,7 +209,7 @@ class _Daemon:
 
     def _blank_screens(self) -> None:
         """A headless daemon does this once, to learn at its start whether the driver works."""
-        self._blank, self._blank_at = self._take_warm(), inf
+        self._blank, self._blank_at = self._take_spare(), inf
         self._blank.assign(
             WorkerTask.BLANK,
             None,
@@ -218,7 +220,7 @@ class _Daemon:
         )
 
     def _plan_idle_screen(self) -> None:
-        """A head node that is still there calls again at once, and then the warm worker is better spent on that."""
+        """A head node that is still there calls again at once, and then the spare is better spent on that."""
         if not self._is_ready:  # whether the fault is this node's or that show's, the idle screen will tell
             self._blank_at = monotonic()
         elif not self._headless and not any(show.is_whole for show in self._shows):
@@ -298,7 +300,7 @@ class _Daemon:
         self._report(f"show from {accepted.hello.head} {'begins' if is_start else 'is joined'}")
         for warning in warnings:
             self._report(f"node {self._node.name}: {warning}")
-        worker = self._take_warm()
+        worker = self._take_spare()
         worker.assign(
             WorkerTask.SHOW,
             accepted.connection,
@@ -355,7 +357,7 @@ class _Daemon:
 
     def _backdrops(self) -> list[Worker]:
         """The workers that only keep a picture up: the idle screen, or an ended show's last frame."""
-        return [worker for worker in self._workers if worker is not self._warm and not self._shows.of(worker)]
+        return [worker for worker in self._workers if worker is not self._spare and not self._shows.of(worker)]
 
     def _take_over(self, worker: Worker, windows: list[int]) -> None:
         """Its windows are up, so older ones can go without the desktop showing through."""
@@ -394,13 +396,13 @@ class _Daemon:
         cause = worker.cause_of_death()
         self._workers.remove(worker)
         worker.close()
-        if not self._is_ready and (worker is self._blank or (worker is self._warm and worker.pid)):
+        if not self._is_ready and (worker is self._blank or (worker is self._spare and worker.pid)):
             raise DaemonError(f"node {self._node.name} cannot start: {cause}")
         if show := self._shows.of(worker):
             self._fail_show(show, cause)
-        # Neither a warm worker nor an idle one is replaced, or a fault in starting would repeat without end.
-        if worker is self._warm:
-            self._warm = None
+        # Neither the spare nor an idle worker is replaced, or a fault in starting would repeat without end.
+        if worker is self._spare:
+            self._spare = None
         elif worker is not self._blank and not self._backdrops():
             self._plan_idle_screen()
 

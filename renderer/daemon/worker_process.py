@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from importlib.util import find_spec
@@ -33,6 +34,7 @@ _MALLOC_TUNING = ":".join(
 )
 
 _LONGEST_REASON = 1000
+_UNCLAIMED_SECONDS = 1.0
 _PR_SET_CHILD_SUBREAPER = 36
 
 _log = logging.getLogger(__name__)
@@ -91,6 +93,23 @@ class _Adopted:
         if self._status is None:
             self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         return self._status
+
+
+class Orphans:
+    """A process that adopts spares adopts whatever else its workers leave, and must wait for those too."""
+
+    def __init__(self) -> None:
+        self._zombie, self._seen_at = 0, 0.0
+
+    def reap(self, workers: Iterable["Worker"], now: float) -> None:
+        """Call it now and then. A child that someone else waits for is gone long before it would be taken."""
+        with suppress(ChildProcessError):
+            ended = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            pid = ended.si_pid if ended else 0
+            if pid != self._zombie:
+                self._zombie, self._seen_at = pid, now
+            elif pid and now - self._seen_at >= _UNCLAIMED_SECONDS and all(pid != each.pid for each in workers):
+                os.waitpid(pid, os.WNOHANG)
 
 
 class Worker:

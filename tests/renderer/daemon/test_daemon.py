@@ -125,6 +125,30 @@ def test_the_spare_is_a_copy_that_loads_nothing_and_holds_nothing_of_a_show(star
             assert (spare / "io").read_text().startswith("rchar: 0\n")
 
 
+@pytest.mark.full
+def test_a_spare_that_is_given_up_before_its_birth_leaves_no_zombie():
+    script = """
+import os, socket, time
+from glwall.renderer.daemon.worker_process import Orphans, Worker, WorkerTask
+
+first = Worker(True)
+second = Worker(True, first)
+second.close()
+first.assign(WorkerTask.LOCAL, socket.create_server(("127.0.0.1", 0)), name="solo", key="00" * 32)
+assert os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT).si_pid != first.pid
+orphans = Orphans()
+for now in range(3):
+    orphans.reap([first], now)
+assert open(f"/proc/self/task/{os.getpid()}/children").read().split() == [str(first.pid)]
+first.kill()
+os.waitid(os.P_PID, first.pid, os.WEXITED | os.WNOWAIT)
+for now in range(3, 6):
+    orphans.reap([first], now)
+assert "signal 9" in first.cause_of_death()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
 def test_a_show_starts_although_the_spare_has_died(start_daemon):
     daemon = start_daemon()
     assert eventually(lambda: len(children(daemon.process.pid)) == 1)
