@@ -11,6 +11,10 @@ from glwall.protocol.wire.unpacking import Streams
 _PART_OF_BULK_BYTES = 16 << 10  # a payload that ends no frame most often holds a full chunk
 
 
+def _is_bulk(message: Message) -> bool:
+    return len(message.payload) >= (BULK_BYTES if message.flags & PRESENT else _PART_OF_BULK_BYTES)
+
+
 class UnpackAhead:
     def __init__(self, waiting: deque[Message], from_start: bool) -> None:
         """`waiting` are the messages that have come and are not yet taken."""
@@ -23,7 +27,7 @@ class UnpackAhead:
     def records(self, message: Message) -> memoryview | None:
         """As from `Streams.records`."""
         begun, self._next = self._next, None
-        is_bulk = len(message.payload) >= (BULK_BYTES if message.flags & PRESENT else _PART_OF_BULK_BYTES)
+        is_bulk = _is_bulk(message)
         if begun and begun[0] is message:
             records = begun[1]
         else:
@@ -41,7 +45,11 @@ class UnpackAhead:
 
     def use_pause(self) -> None:
         """For when the last records are replayed, and the node would otherwise be idle."""
-        if self._next is None and (following := self._following()):
+        if self._next or not (following := self._following()):
+            return
+        if _is_bulk(following):  # on this thread, it would delay the flip
+            self._next = following, self._begin(following)
+        else:
             records: Future[memoryview | None] = Future()
             records.set_result(self.streams.records(following))
             self._next = following, records
