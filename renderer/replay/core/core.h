@@ -130,7 +130,7 @@ struct Replayer {
     int pending_count;
     int list_nesting; // of the display lists that are running
     Buffer parts, owned, scratch;
-    Buffer ranges;           // of a multiple draw, which outlast the hooks' use of `scratch`
+    Buffer ranges; // of a multiple draw, which outlast the hooks' use of `scratch`
     struct TileReplayer *tile;
     struct UpscaleReplayer *upscale;
     struct SceneReplayer *scene;
