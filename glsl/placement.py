@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from glwall.glsl.facts import writers_of, written_by
 from glwall.glsl.outline import Declaration
-from glwall.glsl.stages import Stage, StageKind
+from glwall.glsl.stages import Shader, Stage, StageKind
 from glwall.glsl.syntax import Kind, Node
 
 MOST_FACTORS = 12
@@ -67,7 +67,8 @@ def prove_placement(stages: Sequence[Stage]) -> Product | None:
     is_rough = any(each.text.is_es and _LOW_PRECISION.search(each.text.body) for each in stage.shaders)
     if len(mains) != 1 or is_rough or not stage.words.isdisjoint(_OTHER_PLACES):
         return None
-    return _Prover(stage).run(mains[0].tree())
+    with_main = next(each for each in stage.shaders if mains[0] in each.outline.functions)
+    return _Prover(stage, with_main).run(mains[0].tree())
 
 
 def _whole(product: Product, width: int = 4) -> _Vector | None:
@@ -100,35 +101,34 @@ def _multiply(left: _Value, right: _Value) -> _Value:
     return _whole(left.factors + product) if isinstance(left, _Matrix) and product else None
 
 
-def _inputs(stage: Stage) -> Iterator[tuple[str, _Value]]:
+def _inputs(shader: Shader) -> Iterator[tuple[str, _Value]]:
     """A member of a block with an instance name comes as `instance.member`."""
     yield "gl_Vertex", _whole(("gl_Vertex",))
     yield "gl_ModelViewProjectionMatrix", _Matrix(_STACKS)
     yield from ((name, _Matrix((name,))) for name in _STACKS)
-    for shader in stage.shaders:
 
-        def is_plain(declaration: Declaration, text: str = shader.text.body) -> bool:
-            return not _NOT_PLAIN.search(text, declaration.start, declaration.end)
+    def is_plain(declaration: Declaration) -> bool:
+        return not _NOT_PLAIN.search(shader.text.body, declaration.start, declaration.end)
 
-        for each in shader.outline.declarations:
-            if each.qualifiers & {"in", "attribute"} and each.type in _WIDTHS and is_plain(each):
-                yield from ((name, _whole((name,), _WIDTHS[each.type])) for name in each.names)
-            if "uniform" not in each.qualifiers or "struct" in each.qualifiers:
-                continue
-            if each.type in _MATRIX_TYPES and is_plain(each):
-                yield from ((name, _Matrix((name,))) for name in each.names)
-            matrices = (member for member in each.members if member.type in _MATRIX_TYPES and is_plain(member))
-            for name in (name for member in matrices for name in member.names):
-                yield from ((f"{instance}.{name}", _Matrix((f"{each.type}.{name}",))) for instance in each.names)
-                if not each.names:
-                    yield name, _Matrix((name,))
+    for each in shader.outline.declarations:
+        if each.qualifiers & {"in", "attribute"} and each.type in _WIDTHS and is_plain(each):
+            yield from ((name, _whole((name,), _WIDTHS[each.type])) for name in each.names)
+        if "uniform" not in each.qualifiers or "struct" in each.qualifiers:
+            continue
+        if each.type in _MATRIX_TYPES and is_plain(each):
+            yield from ((name, _Matrix((name,))) for name in each.names)
+        matrices = (member for member in each.members if member.type in _MATRIX_TYPES and is_plain(member))
+        for name in (name for member in matrices for name in member.names):
+            yield from ((f"{instance}.{name}", _Matrix((f"{each.type}.{name}",))) for instance in each.names)
+            if not each.names:
+                yield name, _Matrix((name,))
 
 
 class _Prover:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, with_main: Shader) -> None:
         self._stage = stage
         self._writers = writers_of(stage)
-        self._inputs = dict(_inputs(stage))
+        self._inputs = dict(_inputs(with_main))
         self._values: dict[str, _Value] = {}  # of what has been written or declared since
         others = (function for function in stage.reachable if function.name != "main")
         self._written_elsewhere = {name for function in others for name in self._written(function.tree())}

@@ -95,6 +95,7 @@ _ARRAYS = [
 RULES = [
     *_BUFFERS,
     *_ARRAYS,
+    Rule("wallRestart", replay_before="cull_cache_will_restart()"),
     _tells("PolygonMode", "polygon_mode_set(mode)"),
     _tells("PointParameterfv", "point_parameter_set(pname, params)"),
     _tells("PointParameteriv", "point_parameter_set(pname, NULL)"),

@@ -197,6 +197,9 @@ def _matrices() -> Iterator[Rule]:
     yield feeds("PushMatrix", "push_matrix")
     yield feeds("PopMatrix", "pop_matrix")
     yield feeds("MatrixMode", "matrix_mode", "mode")
+    yield Rule(
+        "MatrixMode", only_if="tracker_follows_matrices(TRACKED)", replay_tracked="tracking_confirm_matrix_mode(mode)"
+    )
 
 
 RULES = [*_names(), *_ATTRIBUTES, *_BINDINGS, *_parameters(), *_images(), *_framebuffers(), *_PROGRAMS, *_matrices()]

@@ -161,8 +161,8 @@ typedef struct {
 MatrixValue tracker_float_matrix(const GLfloat values[16], bool is_transposed);
 MatrixValue tracker_double_matrix(const GLdouble values[16], bool is_transposed);
 MatrixValue tracker_scaling(float x, float y, float z);
-MatrixValue tracker_ortho(float left, float right, float bottom, float top, float near, float far);
-MatrixValue tracker_frustum(float left, float right, float bottom, float top, float near, float far);
+MatrixValue tracker_ortho(double left, double right, double bottom, double top, double near, double far);
+MatrixValue tracker_frustum(double left, double right, double bottom, double top, double near, double far);
 void tracker_matrix_mode(TrackedContext *tracked, GLenum mode);
 void tracker_load_matrix(TrackedContext *tracked, MatrixValue matrix);
 void tracker_multiply_matrix(TrackedContext *tracked, MatrixValue matrix);

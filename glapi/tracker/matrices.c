@@ -19,6 +19,8 @@ static const float SHORTEST_AXIS = 1e-3f;      // Mesa does not turn about a muc
 
 static const MatrixValue identity = {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, .is_refused = false};
 static const MatrixValue refused = {.is_refused = true};
+// For edges that differ only as doubles. Mesa refuses the call, and another driver may take it.
+static const MatrixValue perhaps_refused = {{[0] = 1, [5] = 1, [10] = 1, [15] = 1}, .relative_doubt = INFINITY};
 
 static int source_index(int index, bool is_transposed) { return is_transposed ? index % 4 * 4 + index / 4 : index; }
 
@@ -79,9 +81,9 @@ static float doubt_of_edges(float left, float right, float bottom, float top, fl
     return ROUNDING * MAX(MAX(across, up), deep);
 }
 
-MatrixValue tracker_ortho(float left, float right, float bottom, float top, float near, float far)
+static MatrixValue ortho(float left, float right, float bottom, float top, float near, float far)
 {
-    if (left == right || bottom == top || near == far) return refused;
+    if (left == right || bottom == top || near == far) return perhaps_refused;
     MatrixValue matrix = tracker_scaling(2 / (right - left), 2 / (top - bottom), -2 / (far - near));
     matrix.relative_doubt = doubt_of_edges(left, right, bottom, top, near, far);
     matrix.values[12] = -(right + left) / (right - left);
@@ -90,9 +92,14 @@ MatrixValue tracker_ortho(float left, float right, float bottom, float top, floa
     return matrix;
 }
 
-MatrixValue tracker_frustum(float left, float right, float bottom, float top, float near, float far)
+MatrixValue tracker_ortho(double left, double right, double bottom, double top, double near, double far)
 {
-    if (left == right || bottom == top || near == far || near <= 0 || far <= 0) return refused;
+    return left == right || bottom == top || near == far ? refused : ortho(left, right, bottom, top, near, far);
+}
+
+static MatrixValue frustum(float left, float right, float bottom, float top, float near, float far)
+{
+    if (left == right || bottom == top || near == far || near <= 0 || far <= 0) return perhaps_refused;
     MatrixValue matrix = {.relative_doubt = doubt_of_edges(left, right, bottom, top, near, far)};
     matrix.values[0] = 2 * near / (right - left);
     matrix.values[5] = 2 * near / (top - bottom);
@@ -102,6 +109,12 @@ MatrixValue tracker_frustum(float left, float right, float bottom, float top, fl
     matrix.values[11] = -1;
     matrix.values[14] = -(2 * far * near) / (far - near);
     return matrix;
+}
+
+MatrixValue tracker_frustum(double left, double right, double bottom, double top, double near, double far)
+{
+    if (left == right || bottom == top || near == far || near <= 0 || far <= 0) return refused;
+    return frustum(left, right, bottom, top, near, far);
 }
 
 static Level *top_of(const MatrixStack *stack) { return (Level *)(stack->levels.data + stack->levels.bytes) - 1; }

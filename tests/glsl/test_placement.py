@@ -101,6 +101,14 @@ def test_only_plain_inputs_count(before):
     assert proof(body, before=before) is None
 
 
+def test_a_block_goes_by_the_name_that_it_has_beside_main():
+    texts = (
+        "uniform Own { mat4 M; } block; in vec4 v; void main() { gl_Position = block.M * v; }",
+        "uniform Other { mat4 M; } block;",
+    )
+    assert prove_placement(stages_of([LIBRARY.shader(StageKind.VERTEX, text) for text in texts])) == ("Own.M", "v")
+
+
 def test_no_later_stage_may_move_vertices():
     assert proof("gl_Position = v;", StageKind.FRAGMENT) == "v"
     for kind in (StageKind.CONTROL, StageKind.EVALUATION, StageKind.GEOMETRY):

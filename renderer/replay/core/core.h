@@ -209,6 +209,7 @@ bool tracking_is_framebuffer(GLuint ours);
 void tracking_bind_framebuffer(GLenum target, GLuint ours);
 bool tracking_confirm_primitive(void) COLD;
 void tracking_confirm_feedback(void) COLD;
+void tracking_confirm_matrix_mode(GLenum mode);
 
 // Between glBegin and glEnd, where GL refuses all but vertices.
 static inline bool tracking_is_in_primitive(void)

@@ -53,3 +53,9 @@ void tracking_confirm_feedback(void)
     bool can_ask = client_has(CLIENT, HAS_FEEDBACK_OBJECTS);
     if (can_ask && !driver_integer(GL_TRANSFORM_FEEDBACK_ACTIVE)) tracker_activate_feedback(TRACKED, false);
 }
+
+// Not every driver has the colour matrix, and one that lacks it stays in the mode that it was in.
+void tracking_confirm_matrix_mode(GLenum mode)
+{
+    if (mode == GL_COLOR) tracker_matrix_mode(TRACKED, driver_integer(GL_MATRIX_MODE));
+}

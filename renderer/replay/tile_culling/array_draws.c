@@ -4,7 +4,8 @@
 
 // A large draw has bounds for each piece, which is a whole number of points, lines, triangles and quads.
 enum { PIECE_VERTICES = 768, MOST_PIECES = 4096 };
-enum { FEWEST_VERTICES = 8, MOST_DRAWS = 1 << 18 };
+enum { FEWEST_VERTICES = 8 };
+enum { MOST_BOUNDS_BYTES = 32 << 20, UNUSED_FRAMES = 64 };
 enum { SCANNED_IN_A_FRAME = 1 << 20 }; // vertices: a few milliseconds
 
 // It has no padding, and so can be compared as bytes.
@@ -20,15 +21,47 @@ typedef struct {
     DrawKey key;
     int64_t piece_vertices;
     int piece_count, scanned_count;
+    uint32_t used_in;
     Bounds whole, pieces[];
 } DrawBounds;
+
+static size_t bytes_of_bounds(int piece_count) { return sizeof(DrawBounds) + piece_count * sizeof(Bounds); }
+
+static void free_bounds(DrawBounds *bounds)
+{
+    CULLING->bounds_bytes -= bytes_of_bounds(bounds->piece_count);
+    free(bounds);
+}
 
 void cull_forget_draws(Map *draws)
 {
     if (!draws->entries) return;
-    CULLING->draw_count -= draws->count;
-    MAP_EACH(entry, draws) free((DrawBounds *)entry->value);
+    MAP_EACH(entry, draws) free_bounds((DrawBounds *)entry->value);
     map_free(draws);
+}
+
+static void forget_unused_draws(Map *draws)
+{
+    Map used = {0};
+    MAP_EACH(entry, draws) {
+        DrawBounds *bounds = (DrawBounds *)entry->value;
+        if (CULLING->frame - bounds->used_in < UNUSED_FRAMES) map_set(&used, entry->key, entry->value);
+        else free_bounds(bounds);
+    }
+    map_free(draws);
+    *draws = used;
+}
+
+// Nothing says when a range has been drawn for the last time, or when the array cache has overwritten an array.
+static bool make_room_for_bounds(void)
+{
+    CullReplayer *own = CULLING;
+    if (own->bounds_bytes >= MOST_BOUNDS_BYTES && own->frame - own->swept_in >= UNUSED_FRAMES) {
+        own->swept_in = own->frame;
+        forget_unused_draws(&own->client_draws);
+        MAP_EACH(entry, &own->buffers) forget_unused_draws(&((CullBuffer *)entry->value)->draws);
+    }
+    return own->bounds_bytes < MOST_BOUNDS_BYTES;
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -59,8 +92,9 @@ static DrawBounds *make_bounds(const DrawKey *key)
     int64_t count = key->range.count;
     int64_t piece_vertices = PIECE_VERTICES * (1 + (count - 1) / (PIECE_VERTICES * MOST_PIECES));
     int piece_count = 1 + (count - 1) / piece_vertices;
-    DrawBounds *bounds = core_allocate(sizeof *bounds + piece_count * sizeof *bounds->pieces);
-    *bounds = (DrawBounds){*key, piece_vertices, piece_count, 0, bounds_empty};
+    DrawBounds *bounds = core_allocate(bytes_of_bounds(piece_count));
+    *bounds = (DrawBounds){*key, piece_vertices, piece_count, .whole = bounds_empty};
+    CULLING->bounds_bytes += bytes_of_bounds(piece_count);
     return bounds;
 }
 
@@ -94,13 +128,11 @@ static const DrawBounds *bounds_of(const Positions *positions, const DrawRange *
     uint64_t hash = hash_of(&key);
     DrawBounds *bounds = (DrawBounds *)map_get(draws, hash);
     if (!bounds) {
-        if (!has_come_again(hash)) return NULL;
-        if (CULLING->draw_count >= MOST_DRAWS) cull_forget_draws(draws);
-        if (CULLING->draw_count >= MOST_DRAWS) return NULL;
+        if (!has_come_again(hash) || !make_room_for_bounds()) return NULL;
         map_set(draws, hash, (uintptr_t)(bounds = make_bounds(&key)));
-        CULLING->draw_count++;
     }
     if (memcmp(&bounds->key, &key, sizeof key)) return NULL;
+    bounds->used_in = CULLING->frame;
     if (bounds->scanned_count < bounds->piece_count) scan_further(bounds, positions);
     return bounds->scanned_count == bounds->piece_count ? bounds : NULL;
 }

@@ -9,6 +9,12 @@ static inline GLuint cull_bound_array(void) { return CLIENT->vertex_array; }
 // Vertex array object 0 has its own model, in glapi/runtime/client_arrays.h.
 static inline bool cull_has_array_object(void) { return context->culling && CLIENT->vertex_array; }
 
+// Other arrays will come to lie in the same places. No context need be current.
+static inline void cull_cache_will_restart(void)
+{
+    if (CULLING) CULLING->earlier_cached += replayer->cache_head * CACHE_UNIT;
+}
+
 static inline bool cull_is_usage(GLenum usage)
 {
     enum { KINDS_OF_ACCESS = 3, GAP = 4 };

@@ -3,7 +3,6 @@
 
 enum { RESTING_FRAMES = 30 }; // for which small draws go untested, after a frame in which that did not pay
 enum { BEARABLE_LOSS = 64 * TEST_COST };
-enum { FRAMES_OF_CLIENT_BOUNDS = 256 }; // the array cache does not say what it has overwritten
 
 void glwall_count_culled(const Replayer *counted, CullCounts *counts)
 {
@@ -17,7 +16,6 @@ static void present(Surface *surface)
     own->frame++;
     if (own->gain < -BEARABLE_LOSS) own->rests_until = own->frame + RESTING_FRAMES;
     own->gain = own->scanned = 0;
-    if (own->frame % FRAMES_OF_CLIENT_BOUNDS == 0) cull_forget_draws(&own->client_draws);
 }
 
 static void replayer_created(void)

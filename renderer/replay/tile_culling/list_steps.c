@@ -11,13 +11,15 @@ typedef enum {
     EFFECT_VERTEX,
     EFFECT_ARRAYS,
     EFFECT_ARRAY_ELEMENT,
-    EFFECT_CURRENT, // sets a value that the next command of its kind replaces
-    EFFECT_STATE,   // sets other state, on which neither a vertex's place nor its reach depends
+    EFFECT_CURRENT,  // sets a value that the next command of its kind replaces
+    EFFECT_MATERIAL, // the same, unless GL refuses it
+    EFFECT_STATE,    // sets other state, on which neither a vertex's place nor its reach depends
 } Effect;
 
 typedef struct {
     uint8_t effect;
-    uint8_t kind, selectors; // of EFFECT_CURRENT: so many first arguments say which value it sets
+    uint8_t kind, selectors; // so many first arguments say which current value or material it sets
+    bool has_padded_shorts;  // of EFFECT_VERTEX: each is an argument, and so has a word to itself
     ArrayFormat format;      // of EFFECT_VERTEX
 } Command;
 
@@ -40,6 +42,7 @@ typedef struct OpenStep {
     bool is_open, is_refused, in_primitive;
     // Mesa loses a value that is set after a primitive's last vertex, or within one that an array draw follows.
     bool awaits_vertex, sets_in_primitive;
+    bool has_arrays; // Mesa leaves their last values current if a glBegin follows
     int leftover_count;
     int first_replaceable; // state that was set since may have taken up an earlier value, as glColorMaterial does
     Leftover leftovers[MOST_LEFTOVERS];
@@ -57,7 +60,7 @@ static const struct {
     {"glColor", EFFECT_CURRENT, 0},         {"glSecondaryColor", EFFECT_CURRENT, 0},
     {"glNormal", EFFECT_CURRENT, 0},        {"glTexCoord", EFFECT_CURRENT, 0},
     {"glMultiTexCoord", EFFECT_CURRENT, 1}, {"glFogCoord", EFFECT_CURRENT, 0},
-    {"glEdgeFlag", EFFECT_CURRENT, 0},      {"glMaterial", EFFECT_CURRENT, 2},
+    {"glEdgeFlag", EFFECT_CURRENT, 0},      {"glMaterial", EFFECT_MATERIAL, 2},
     {"glEnable", EFFECT_STATE, 0},          {"glDisable", EFFECT_STATE, 0},
     {"glShadeModel", EFFECT_STATE, 0},      {"glFrontFace", EFFECT_STATE, 0},
     {"glCullFace", EFFECT_STATE, 0},        {"glColorMaterial", EFFECT_STATE, 0},
@@ -80,8 +83,10 @@ static Command describe(uint32_t opcode)
         size_t length = strlen(allowed[i].stem);
         const char *suffix = name + length;
         if (strncmp(name, allowed[i].stem, length) || suffix[strspn(suffix, "1234bdfisuv")]) continue;
-        Command command = {allowed[i].effect, i, allowed[i].selectors, {.word = 0}};
-        if (command.effect == EFFECT_VERTEX) command.format = vertex_format(suffix);
+        Command command = {.effect = allowed[i].effect, .kind = i, .selectors = allowed[i].selectors};
+        if (command.effect != EFFECT_VERTEX) return command;
+        command.format = vertex_format(suffix);
+        command.has_padded_shorts = !strcmp(suffix + 1, "s");
         return command;
     }
     return (Command){.effect = EFFECT_UNKNOWN};
@@ -108,16 +113,22 @@ static OpenStep *open_step(void)
     return step;
 }
 
-static bool sets_same_value(const uint32_t *record, const uint32_t *other)
+// GL may refuse a material, for its value or for the form of the call, and then the one before still counts.
+static bool overrides(const uint32_t *record, const uint32_t *earlier)
 {
     const Command *command = command_of(record);
-    return command->kind == command_of(other)->kind && !memcmp(record + 1, other + 1, 4 * command->selectors);
+    uint32_t opcode = RECORD_OPCODE(*record);
+    bool is_material = command->effect == EFFECT_MATERIAL;
+    if (command->kind != command_of(earlier)->kind) return false;
+    if (is_material && opcode != RECORD_OPCODE(*earlier)) return false;
+    int compared_words = command->selectors + (is_material && record[2] == GL_SHININESS);
+    return !memcmp(record + 1, earlier + 1, 4 * compared_words);
 }
 
 static void leave_over(OpenStep *step, const uint32_t *record, bool replaces)
 {
     for (int i = step->leftover_count; replaces && i-- > step->first_replaceable;) {
-        if (!sets_same_value(record, step->leftovers[i].words)) continue;
+        if (!overrides(record, step->leftovers[i].words)) continue;
         memmove(&step->leftovers[i], &step->leftovers[i + 1], (--step->leftover_count - i) * sizeof(Leftover));
         break;
     }
@@ -130,14 +141,22 @@ static void leave_over(OpenStep *step, const uint32_t *record, bool replaces)
 }
 
 // A vertex outside the step's own primitives belongs to one that its caller has begun.
-static void add_vertex(OpenStep *step, ArrayFormat format, const uint32_t *numbers)
+static void add_vertex(OpenStep *step, ArrayFormat format, const void *numbers)
 {
     float position[4];
-    cull_read_position(format, (const char *)numbers, position);
+    cull_read_position(format, numbers, position);
     bounds_add(&step->bounds, position);
     step->vertices++;
     step->awaits_vertex = false;
     step->is_refused |= !step->in_primitive;
+}
+
+static void add_vertex_call(OpenStep *step, const Command *command, const uint32_t *arguments)
+{
+    GLshort shorts[4];
+    if (!command->has_padded_shorts) return add_vertex(step, command->format, arguments);
+    for (int i = 0; i < command->format.components; i++) memcpy(&shorts[i], &arguments[i], sizeof *shorts);
+    add_vertex(step, command->format, shorts);
 }
 
 static void add_array_element(OpenStep *step, const uint32_t *record)
@@ -161,16 +180,18 @@ void cull_step_add_record(const uint32_t *record)
     switch (command->effect) {
     case EFFECT_BEGIN:
         add_primitives(step, record[1]);
+        step->is_refused |= step->has_arrays;
         step->in_primitive = true;
         return;
     case EFFECT_END:
         step->is_refused |= !step->in_primitive || step->awaits_vertex;
         step->in_primitive = false;
         return;
-    case EFFECT_VERTEX: return add_vertex(step, command->format, record + 1);
+    case EFFECT_VERTEX: return add_vertex_call(step, command, record + 1);
     case EFFECT_ARRAYS: return;
     case EFFECT_ARRAY_ELEMENT: return add_array_element(step, record);
-    case EFFECT_CURRENT: step->is_refused |= replayer->pending_count > 0; return leave_over(step, record, true);
+    case EFFECT_CURRENT:
+    case EFFECT_MATERIAL: step->is_refused |= replayer->pending_count > 0; return leave_over(step, record, true);
     case EFFECT_STATE:
         step->is_refused |= step->in_primitive || replayer->pending_count;
         return leave_over(step, record, false);
@@ -184,6 +205,7 @@ void cull_step_add_arrays(const ArrayDraw *draw)
     OpenStep *step = open_step();
     Positions positions;
     add_primitives(step, draw->draw->mode);
+    step->has_arrays = true;
     step->is_refused |= step->sets_in_primitive || draw->draw->instances > 1;
     step->is_refused |= !cull_find_positions(draw, BUILT_IN_POSITION, &positions);
     for (const DrawRange *range = draw->ranges; range < draw->ranges + draw->count; range++) {

@@ -61,7 +61,9 @@ typedef struct CullReplayer {
     uint64_t last_version;
     Map buffers;
     Map client_draws;           // the bounds of draws from the array cache
-    size_t draw_count;          // in those and in all buffers'
+    size_t bounds_bytes;        // of those and of all buffers'
+    uint32_t swept_in;          // unused bounds were last given up for others
+    uint64_t earlier_cached;    // bytes that entered the array cache before it was last emptied
     int64_t scanned;            // vertices, in this frame
     uint32_t evicted_in;        // copies were last given up for others
     Streak short_lived_buffers; // were deleted soon after they were filled

@@ -150,7 +150,7 @@ static Contents contents_in_stream(Array array)
     const uint64_t lap = CACHE_BYTES, in_cache = (uint64_t)1 << 63;
     uint64_t head = replayer->cache_head * CACHE_UNIT;
     uint64_t at = (uintptr_t)array.data - (uintptr_t)replayer->cache;
-    uint64_t place = head - head % lap + at - (at < head % lap ? 0 : lap);
+    uint64_t place = CULLING->earlier_cached + head - head % lap + at - (at < head % lap ? 0 : lap);
     return (Contents){array.data, array.bytes, at < lap ? in_cache | place : 0};
 }
 

@@ -259,7 +259,7 @@ static void call_triangle_of_points(float size)
 
 static void dotted(void) { call_triangle_of_points(41); }
 
-// It ends the culling of points, and so comes in the last frame alone.
+// It ends the culling of points and, after `dotted`, of polygons. So it comes last, and in the last frame alone.
 static void attenuated(void)
 {
     if (frame < frames - 1) return;
@@ -309,8 +309,86 @@ static void long_list(void)
     glCallList(*kept);
 }
 
+static void holds_shorts(void)
+{
+    LIST(0, FIRST)
+    {
+        glBegin(GL_TRIANGLES);
+        glVertex2s(1, 301);
+        glVertex3s(9, 301, 0);
+        glVertex2s(9, 309);
+        glEnd();
+    }
+    LIST(1, FIRST)
+    {
+        glBegin(GL_TRIANGLES);
+        for (int i = 0; i < 3; i++) glVertex3sv((GLshort[3][3]){{1, 303}, {1, 309}, {4, 309}}[i]);
+        glEnd();
+    }
+    glScalef(0.1f, 0.1f, 1);
+    glTranslatef(0, -300, 0);
+    glCallList(kept[0]);
+    glCallList(kept[1]);
+}
+
+// GL refuses the second shininess, which files of models often have.
+static void leaves_first_shininess(void)
+{
+    glPushAttrib(GL_LIGHTING_BIT | GL_ENABLE_BIT | GL_CURRENT_BIT);
+    LIST(0, FIRST)
+    {
+        glMaterialf(GL_FRONT, GL_SHININESS, 100);
+        send(AWAY);
+        glMaterialf(GL_FRONT, GL_SHININESS, 500);
+        send(AWAY);
+    }
+    glEnable(GL_LIGHTING);
+    glEnable(GL_LIGHT0);
+    glMaterialfv(GL_FRONT, GL_SPECULAR, (float[]){1, 0, 0, 1});
+    glNormal3f(0, 0.6f, 0.3f);
+    glCallList(*kept);
+    glGetError();
+    send(0);
+    glPopAttrib();
+}
+
+// Whatever colour the driver leaves, it must be the same on every tile.
+static void leave_colour_of_arrays(Bool sends_more)
+{
+    static const float colours[CORNERS][3] = {[CORNERS - 1] = {0, 1, 1}};
+    Shape vertices = shape(AWAY);
+    glBindBuffer(GL_ARRAY_BUFFER, 0);
+    point_at(vertices.at);
+    glEnableClientState(GL_COLOR_ARRAY);
+    glColorPointer(3, GL_FLOAT, 0, colours);
+    LIST(0, FIRST)
+    {
+        draw();
+        if (sends_more) send(AWAY);
+    }
+    glDisableClientState(GL_COLOR_ARRAY);
+    glCallList(*kept);
+    send(0);
+}
+
+static void leaves_colour_of_arrays(void) { leave_colour_of_arrays(False); }
+static void leaves_colour_after_arrays(void) { leave_colour_of_arrays(True); }
+
+// A driver that has no colour matrix stays with the model-view's.
+static void moved_in_refused_mode(void)
+{
+    LIST(0, FIRST) send(AWAY);
+    glMatrixMode(GL_COLOR);
+    glTranslatef(-AWAY, 0, 0);
+    glCallList(*kept);
+    glLoadIdentity();
+    glMatrixMode(GL_MODELVIEW);
+    glGetError();
+}
+
 HAZARDS(leaves_colour, leaves_material_and_normal, leaves_other_state, leaves_array_element, moves, redefined,
         calls_redefined, calls_within_primitive, holds_arrays, holds_generic_vertices, holds_rectangle, holds_other_w,
         passes_the_eye, clamped_in_depth, in_own_viewport, wide_points, wide_lines, outlined, dotted, upside_down,
         turned_about_nothing, redefined, long_list, leaves_colour_of_no_vertex, leaves_colour_before_arrays, redefined,
-        attenuated)
+        holds_shorts, leaves_first_shininess, leaves_colour_of_arrays, leaves_colour_after_arrays,
+        moved_in_refused_mode, attenuated)

@@ -1,13 +1,27 @@
 """What tile culling leaves out of hand-made streams, and that random ones keep every pixel."""
 
 import ctypes
+import struct
 
 import pytest
 
 from glwall.wall.layout.geometry import NodeLayout, Rect
-from tests.renderer.replay.streams import draw, enum, floats, gl, start, wall, window, words
+from tests.renderer.replay.streams import (
+    OP_REF,
+    SLOT_POSITION,
+    array_format,
+    draw,
+    enum,
+    floats,
+    gl,
+    start,
+    wall,
+    window,
+    words,
+)
 from tests.renderer.tile_culling import tiles
 from tests.renderer.tile_culling.random_draws import SIDE, RandomDraws
+from tests.support.records import KIND_PLAIN, OP_DATA, record
 from tests.support.remote_node_gl import replaying
 
 CANVAS = (4 * SIDE, 4 * SIDE)
@@ -70,6 +84,48 @@ CASES = {
 def test_the_driver_is_spared(remote_node_gl, case):
     *arguments, triangles = CASES[case]
     assert remote_node_gl.ask(count_triangles, *arguments) == triangles
+
+
+def cached(data):
+    return record(OP_DATA, struct.pack("<IBBB?", len(data), KIND_PLAIN, 0, 0, True) + data)
+
+
+def test_a_joiner_makes_the_cache_hold_other_arrays_in_the_same_places(remote_node_gl):
+    triangles = 8
+    left, right = ROW[: 24 * triangles], ROW[-24 * triangles :]
+    in_cache = draw(3 * triangles, formats=array_format(SLOT_POSITION, 2))
+    again = record(OP_REF, words(0, len(right))) + in_cache + wall.Present(1, 1)
+    setup = gl.BindBuffer("ARRAY_BUFFER", 0) + cached(right) + in_cache + 3 * again
+    draws = wall.Restart() + cached(left) + in_cache
+    assert remote_node_gl.ask(count_triangles, LEFT_COLUMN, setup, draws, b"") == triangles
+
+
+class _HeapUse(ctypes.Structure):
+    """glibc's struct mallinfo2."""
+
+    _fields_ = (("counts", ctypes.c_size_t * 10),)
+
+    @property
+    def bytes(self):
+        mapped, allocated = self.counts[4], self.counts[7]
+        return mapped + allocated
+
+
+def heap_growth(frames):
+    heap_use = ctypes.CDLL(None).mallinfo2
+    heap_use.restype = _HeapUse
+    with replaying(LEFT_COLUMN) as node_gl:
+        node_gl.replay(0, memoryview(bytearray(BEGIN)), show=False)
+        before = heap_use()
+        node_gl.replay(0, memoryview(bytearray(frames)), show=False)
+        after = heap_use()
+    return after.bytes - before.bytes
+
+
+def test_bounds_do_not_pile_up_as_a_large_draw_moves_along_its_buffer(remote_node_gl):
+    refusing = gl.Enable("FRAGMENT_PROGRAM_ARB")  # which has no text, so the driver draws nothing
+    frames = (b"".join(draw(3_000_000, first=20 * i + j) for j in range(20)) + wall.Present(1, 1) for i in range(100))
+    assert remote_node_gl.ask(heap_growth, refusing + b"".join(2 * frame for frame in frames)) < 64 << 20
 
 
 @pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 40))])
