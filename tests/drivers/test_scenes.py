@@ -1,4 +1,4 @@
-"""Every scene is right with another driver at either end. With $OTHER_MESA, the Mesa under that prefix is one."""
+"""Every scene is right with another driver at either end. $OTHER_MESA and $NVIDIA_EGL_VENDOR each add one."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.scenes.scaled import catalogue as scaled
-from tests.support.drivers import LLVMPIPE, VERSION_3_3, ZINK, Driver, between, mesa_in
+from tests.support.drivers import LLVMPIPE, VERSION_3_3, ZINK, Driver, between, mesa_in, nvidia
 from tests.support.grids import Grid
 from tests.support.messages import complaints
 from tests.support.pictures import assert_matches, save_comparison
@@ -39,6 +39,11 @@ PAIRS = {
 }
 if prefix := os.environ.get("OTHER_MESA"):
     PAIRS["other_mesa"] = Pair(*[mesa_in(Path(prefix))] * 3, runs_all=False)
+if manifest := os.environ.get("NVIDIA_EGL_VENDOR"):
+    NVIDIA = nvidia(Path(manifest))
+    PAIRS["nvidia_both"] = Pair(NVIDIA, NVIDIA, NVIDIA, runs_all=False)
+    PAIRS["nvidia_head"] = Pair(NVIDIA, LLVMPIPE, for_sources_with=r"needs: (gl21|modern)", runs_all=False)
+    PAIRS["nvidia_nodes"] = Pair(LLVMPIPE, NVIDIA, NVIDIA, for_sources_with=r"needs: (gl21|modern)")
 
 QUICK = {
     "3.3_head-uniform_storage_blocks",

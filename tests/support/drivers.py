@@ -44,6 +44,11 @@ def mesa_in(prefix: Path) -> Driver:
     }
 
 
+def nvidia(manifest: Path) -> Driver:
+    """NVIDIA's driver, by its 10_nvidia.json. Its GLX also draws for an Xvfb."""
+    return {"__GLX_VENDOR_LIBRARY_NAME": "nvidia", "__EGL_VENDOR_LIBRARY_FILENAMES": str(manifest)}
+
+
 def counting(strict: Driver, folder: Path) -> Driver:
     """The strict driver, which leaves its counts of synchronising calls in a new folder."""
     folder.mkdir()
