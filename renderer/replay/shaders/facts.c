@@ -11,7 +11,8 @@ static void list_samplers(Program *program)
     const KeptUniforms *kept = uniform_values_keep(program, false);
     int count = 0;
     for (size_t i = 0; i < kept_count(kept); i++) count += kept_begin(kept)[i].sampler ? kept_begin(kept)[i].size : 0;
-    if (!count) return uniform_values_free(program); // so that glUniform costs nothing more
+    if (!count && !kept->keeps_all) uniform_values_free(program); // so that glUniform costs nothing more
+    if (!count) return;
     own->samplers = core_allocate(count * sizeof *own->samplers);
     own->elements = core_allocate(count * sizeof *own->elements);
     for (const KeptUniform *uniform = kept_begin(kept); own->sampler_count < count; uniform++) {

@@ -164,7 +164,7 @@ bool shaders_use_fixed_probe(int unit, GLenum target, const float base_size[2])
     const ShaderFacts *facts = shaders_facts();
     shaders_use_original();
     if (CLIENT->api != API_COMPATIBILITY || unit < 0 || facts->has_fragment_shader || facts->has_effects ||
-        (program && program->shaders->sampler_count > MOST_SAMPLERS))
+        (program && facts_study(program)->sampler_count > MOST_SAMPLERS))
         return false;
     Variant *variant = bind_variant(program, no_wishes, unit);
     ReadNumbers numbers = base_numbers(target, base_size);
