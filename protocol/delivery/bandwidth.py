@@ -14,7 +14,7 @@ def growth(before: Mapping[str, float], totals: Mapping[str, float]) -> list[flo
 
 
 class BandwidthEstimator:
-    """The link binds if the pipeline is full, even the busiest node is idle, and bytes are seen to be under way.
+    """The link binds if the pipeline is full, even the busiest node has nothing to draw, and bytes are under way.
 
     That is so while a node waits for the rest of a message, or if a frame finds the last still queued for the link.
     Without this, a busy head node would pass for a slow link, and would spend yet more of its CPU on compression.
@@ -27,7 +27,7 @@ class BandwidthEstimator:
         self._bytes = self._frames = self._queued_frames = 0
         self._full_seconds = 0.0
         self._full_since: float | None = None
-        self._idle_before: Mapping[str, float] = {}
+        self._starved_before: Mapping[str, float] = {}
         self._link_before: Mapping[str, float] = {}
 
     def count(self, size: int) -> None:
@@ -45,11 +45,11 @@ class BandwidthEstimator:
     def is_due(self, now: float) -> bool:
         return now - self._period_began >= _PERIOD_SECONDS
 
-    def end_period(self, idle_seconds: Mapping[str, float], link_seconds: Mapping[str, float], now: float) -> None:
+    def end_period(self, starved_seconds: Mapping[str, float], link_seconds: Mapping[str, float], now: float) -> None:
         """The seconds are each node's totals for the show."""
         self.set_full(self._full_since is not None, now)
         elapsed = now - self._period_began
-        idle = min(growth(self._idle_before, idle_seconds))
+        idle = min(growth(self._starved_before, starved_seconds))
         queued = elapsed * self._queued_frames / max(self._frames, 1)
         in_transit = max(queued, *growth(self._link_before, link_seconds))
         self._waiting_share = min(self._full_seconds, idle, in_transit) / elapsed
@@ -63,7 +63,7 @@ class BandwidthEstimator:
                 self.bytes_per_second = recovered if recovered < _FORGOTTEN_RATE else None
         self._period_began, self._full_seconds = now, 0.0
         self._bytes = self._frames = self._queued_frames = 0
-        self._idle_before, self._link_before = idle_seconds, link_seconds
+        self._starved_before, self._link_before = starved_seconds, link_seconds
 
     def take_wait(self, now: float) -> float:
         """Seconds spent waiting for the network since the last call."""

@@ -20,13 +20,13 @@ class Lead:
         self.due_at = 0.0
         self._began_at = 0.0
         self._drawn_before = 0
-        self._idle_before: Mapping[str, float] = {}
+        self._starved_before: Mapping[str, float] = {}
 
-    def review(self, drawn: int, idle_seconds: Mapping[str, float], now: float) -> None:
-        """The frames that the wall has drawn and each node's idle time are totals for the show."""
+    def review(self, drawn: int, starved_seconds: Mapping[str, float], now: float) -> None:
+        """The frames that the wall has drawn and each node's time with nothing to draw are totals for the show."""
         elapsed = now - self._began_at
-        idle = min(growth(self._idle_before, idle_seconds))
+        idle = min(growth(self._starved_before, starved_seconds))
         is_quick = drawn - self._drawn_before >= _QUICK_FPS * elapsed
         self.frames = LONG_LEAD if is_quick and idle > _IDLE_SHARE * elapsed else SHORT_LEAD
-        self._began_at, self._drawn_before, self._idle_before = now, drawn, idle_seconds
+        self._began_at, self._drawn_before, self._starved_before = now, drawn, starved_seconds
         self.due_at = now + _PERIOD_SECONDS

@@ -20,6 +20,7 @@ class Peer:
     next_block: int = 0
     drawn: int = 0
     idle_seconds: float = 0.0  # in all, until `reported_at`
+    starved_seconds: float = 0.0  # of those, with no message at hand
     link_seconds: float = 0.0  # of those, waiting for the rest of a message
     reported_at: float = 0.0
     busy_seconds: float = 0.0  # on one thing, at its last heartbeat

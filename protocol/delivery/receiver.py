@@ -44,6 +44,7 @@ class Receiver:
         self.group: Group | None = None  # the one to listen to
         self.drawn = 0  # messages of the shared sequence that are finished
         self.idle_seconds = 0.0  # for which the node has had nothing to do
+        self.starved_seconds = 0.0  # of those, with no message at hand, as there may be at a barrier
         self.link_seconds = 0.0  # of those, for which it waited for the rest of a message
         self.released = 0  # messages that all nodes have drawn
         self.notices = 0  # frames other than blocks that have come
@@ -90,6 +91,12 @@ class Receiver:
         """Whether datagrams that should be coming are not."""
         has_lapsed = self._reassembly.unheard_blocks >= LAPSE_BLOCKS and now - self._heard_at >= LAPSE_SECONDS
         return has_lapsed or bool(self._probes)
+
+    def note_idle(self, seconds: float, is_starved: bool, is_in_transit: bool) -> None:
+        self.idle_seconds += seconds
+        if is_starved:
+            self.starved_seconds += seconds
+            self.link_seconds += seconds * is_in_transit
 
     def take_message(self) -> Message | None:
         """The next one to draw, if it has come. `finish_message` must follow."""
@@ -161,7 +168,8 @@ class Receiver:
             )
             if not reassembly.has_gap:
                 self._told_cost = reassembly.taken_cost
-            counts = self.drawn, self.idle_seconds, self.link_seconds, self._restarts_reached, self._asides_drawn
+            seconds = self.idle_seconds, self.starved_seconds, self.link_seconds
+            counts = self.drawn, *seconds, self._restarts_reached, self._asides_drawn
             self._channel.send(Kind.STATUS, STATUS.pack(reassembly.next_block, *counts))
 
     def _look_for_probes(self, data: bytes) -> None:

@@ -193,7 +193,7 @@ class Sender:
             self._joiners.note_work(barrier.note_drawn(drawn, now))
             self.bandwidth.set_full(self._is_full(), now)
             if now >= self._lead.due_at:
-                self._lead.review(barrier.frames - barrier.undrawn_frames, self._idle_seconds(), now)
+                self._lead.review(barrier.frames - barrier.undrawn_frames, self._starved_seconds(), now)
         if self._joiners.backlogs:
             membership.advance_joiners(now)
         if membership.helpers.owners:
@@ -216,14 +216,14 @@ class Sender:
     def link_report(self, now: float) -> tuple[float | None, float]:
         if self.bandwidth.is_due(now):
             link_seconds = {peer.name: peer.link_seconds for peer in self.delivery.peers}
-            self.bandwidth.end_period(self._idle_seconds(), link_seconds, now)
+            self.bandwidth.end_period(self._starved_seconds(), link_seconds, now)
         return self.bandwidth.bytes_per_second, self.bandwidth.take_wait(now)
 
     def _is_full(self) -> bool:
         return self.spare_frames <= 0 or not self.has_room
 
-    def _idle_seconds(self) -> dict[str, float]:
-        return {peer.name: peer.idle_seconds for peer in self.delivery.peers}
+    def _starved_seconds(self) -> dict[str, float]:
+        return {peer.name: peer.starved_seconds for peer in self.delivery.peers}
 
     def _submit(self, message: Message, now: float) -> None:
         barrier, joiners = self.barrier, self._joiners
@@ -241,10 +241,10 @@ class Sender:
         self.bandwidth.set_full(self._is_full(), now)
 
     def _take_status(self, peer: Peer, body: memoryview, now: float) -> None:
-        next_block, drawn, idle_seconds, link_seconds, restarts, asides_drawn = STATUS.unpack(body)
+        next_block, drawn, *seconds, restarts, asides_drawn = STATUS.unpack(body)
         if restarts < peer.restarts:
             return
-        if not peer.drawn <= drawn <= self.barrier.sent or not isfinite(idle_seconds + link_seconds):
+        if not peer.drawn <= drawn <= self.barrier.sent or not isfinite(sum(seconds)):
             raise PeerError("it reported impossible progress")
         if peer.backlog:
             peer.backlog.advance(drawn, asides_drawn, self.barrier.sent, now)
@@ -252,7 +252,8 @@ class Sender:
             self.delivery.take_acknowledgement(peer, next_block)
         if peer.skipped and peer.skipped[0] < self.barrier.latest_frame < drawn:
             peer.skipped = None
-        peer.drawn, peer.idle_seconds, peer.link_seconds, peer.reported_at = drawn, idle_seconds, link_seconds, now
+        peer.drawn, peer.reported_at = drawn, now
+        peer.idle_seconds, peer.starved_seconds, peer.link_seconds = seconds
 
     def _take_heartbeat(self, peer: Peer, body: memoryview, now: float) -> None:
         clock, busy, stalled = PULSE.unpack(body)

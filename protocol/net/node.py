@@ -111,12 +111,11 @@ class Node:
         """It may return with nothing new."""
         receiver = self.receiver
         self._pumps += 1
-        began = monotonic()
+        began, is_starved = monotonic(), not receiver.messages
         if self._intake is not None:
             self._follow_intake(self._intake, 0.0 if not block else None if until is None else max(0.0, until - began))
-            waited = block * (monotonic() - began)
-            receiver.idle_seconds += waited
-            receiver.link_seconds += waited * (began - self._bulk_at < _INTAKE_SECONDS)
+            if block:
+                receiver.note_idle(monotonic() - began, is_starved, began - self._bulk_at < _INTAKE_SECONDS)
             self._pumps += 1
             return
         wait = 0.0
@@ -128,9 +127,7 @@ class Node:
         events = self._poller.poll(wait, 4)
         now = monotonic()
         if block:
-            receiver.idle_seconds += now - began
-            if receiver.awaits_rest or self._reader.is_mid_frame:
-                receiver.link_seconds += now - began
+            receiver.note_idle(now - began, is_starved, receiver.awaits_rest or self._reader.is_mid_frame)
         self._pumps += 1
         with self._speaking:
             self._take_in(self._connection.fileno() in dict(events), now)

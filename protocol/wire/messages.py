@@ -66,9 +66,9 @@ class Kind(IntEnum):
 
 
 PROGRESS = Struct("<QQ")  # the first block not yet multicast; messages that all nodes have drawn
-# The first block not yet received; messages drawn; seconds spent idle in this show, and those of them in mid-message;
-# restarts; asides drawn since then.
-STATUS = Struct("<QQddII")
+# The first block not yet received; messages drawn; seconds spent idle in this show, those of them with no message
+# at hand, and those in mid-message; restarts; asides drawn since then.
+STATUS = Struct("<QQdddII")
 HOLE = Struct("<QIQ")  # block; its encrypted length, or 0 to ask for all of it; bit mask of missing pieces
 RECT = Struct("<4i")
 COMPARED = Struct("<Q")  # the message in which pixels were compared

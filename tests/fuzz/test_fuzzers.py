@@ -21,6 +21,7 @@ def assert_nothing_found(fuzz_build, target, runs, least_edges):
 
 
 # One test, so that parallel workers do not each make the build.
+@pytest.mark.timeout(600)
 def test_decoders_in_c(fuzz_build, scene_runner):
     fuzz_build.build(IN_C)
     streams = seeds.scene_streams(scene_runner, SCENES)

@@ -32,7 +32,8 @@ STEP_SECONDS = 0.2
 
 def seeds() -> Iterator[bytes]:
     yield b"".join(
-        part(Kind.STATUS, STATUS.pack(2 + frame, 1 + frame, frame / 9, frame / 19, 0, 0)) for frame in range(12)
+        part(Kind.STATUS, STATUS.pack(2 + frame, 1 + frame, frame / 9, frame / 9, frame / 19, 0, 0))
+        for frame in range(12)
     )
     yield b"".join(part(Kind.NACK, HOLE.pack(1 + block, 0, 0) + HOLE.pack(1, 3021, 5)) for block in range(20))
     yield part(Kind.PICTURE, RECT.pack(0, 0, 2, 1)) + part(Kind.PIXELS, bytes(6)) + part(Kind.PICTURES_END)
@@ -40,7 +41,7 @@ def seeds() -> Iterator[bytes]:
     yield part(Kind.COMPARED, COMPARED.pack(0)) + mismatch
     yield part(Kind.HEARTBEAT, PULSE.pack(1, 0, 0)) + part(Kind.FLIPPED, FLIPPED.pack(1, 0, 1)) + part(Kind.ASK_FIGURES)
     yield part(Kind.SOFT, SOFT.pack(0, 1, 1) + b"cause") + part(Kind.CHECK_FAILED, PASS_KEY.pack(1))
-    joining = (part(Kind.STATUS, STATUS.pack(0, frame, 0, 0, 1, 1)) for frame in range(1, 9))
+    joining = (part(Kind.STATUS, STATUS.pack(0, frame, 0, 0, 0, 1, 1)) for frame in range(1, 9))
     yield part(Kind.ASK_RESTART) + b"".join(joining) + part(Kind.SKIPPED, SKIPPED.pack(8))
     for kind in Kind:
         yield part(kind) + part(kind, bytes(16))
@@ -65,7 +66,7 @@ def run(data: bytes) -> None:
             sent += 1
         while sender.delivery.window.ready_at() is not None:
             sender.delivery.window.mark_sent(sender.delivery.window.next_unsent, now)
-        say(sound, Kind.STATUS, STATUS.pack(sender.delivery.window.next_unsent, sent, 0, 0, 0, 0))
+        say(sound, Kind.STATUS, STATUS.pack(sender.delivery.window.next_unsent, sent, 0, 0, 0, 0, 0))
         if kind == UNSEALED:
             sender.take_stream(wild, body, now)
         else:

@@ -234,7 +234,7 @@ class Simulation:
             node.shown_at.append(self.now)
         if not node.is_busy and not self._owes_flip(node) and (message := receiver.take_message()):
             node.is_busy = True
-            receiver.idle_seconds += self.now - node.idle_since
+            receiver.note_idle(self.now - node.idle_since, is_starved=not receiver.messages, is_in_transit=False)
             loads = message.flags & KEYFRAME
             seconds = node.link.frame_seconds + (node.link.load_seconds if loads else 0)
             self.after(seconds, partial(self._finish, node, message))

@@ -164,7 +164,7 @@ def test_a_pause_of_the_head_node_loses_no_node():
 
 def test_a_node_that_claims_too_much_is_dropped():
     show = Simulation([Link(), Link()])
-    show.nodes[0].channel.send(Kind.STATUS, STATUS.pack(1 << 60, 99, 0.0, 0.0, 0, 0))
+    show.nodes[0].channel.send(Kind.STATUS, STATUS.pack(1 << 60, 99, 0.0, 0.0, 0.0, 0, 0))
     show.play(payloads := noise([10] * 4))
     assert show.payloads(1) == payloads
     assert "n0: it reported impossible progress" in show.reports[0]
