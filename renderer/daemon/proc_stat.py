@@ -1,7 +1,8 @@
-"""What a worker's heartbeat needs to know of its process."""
+"""What the kernel says of a worker's process, for its heartbeat and for the daemon."""
 
 import os
 import resource
+import signal
 import threading
 import time
 from contextlib import suppress
@@ -19,6 +20,16 @@ def _state(folder: Path) -> bytes:
 
 def is_stopped(pid: int) -> bool:
     return _state(Path(f"/proc/{pid}")) == b"T"
+
+
+def is_being_killed(pid: int) -> bool:
+    """Its sockets stay open until it has had the CPU to end."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+    pending = status.partition("ShdPnd:")[2].split()[:1]
+    return any(int(mask, 16) >> (signal.SIGKILL - 1) & 1 for mask in pending)
 
 
 class Vitals:

@@ -19,7 +19,7 @@ from glwall.protocol.wire.greetings import Hello, Purpose
 from glwall.protocol.wire.messages import ENDED
 from glwall.renderer.daemon import node_tests
 from glwall.renderer.daemon.display_watch import DisplayWatch
-from glwall.renderer.daemon.proc_stat import is_stopped
+from glwall.renderer.daemon.proc_stat import is_being_killed, is_stopped
 from glwall.renderer.daemon.shows import Show, ShowStack, describe
 from glwall.renderer.daemon.stacking import raise_in_order
 from glwall.renderer.daemon.status import Inquiries
@@ -196,7 +196,7 @@ class _Daemon:
     def _take_spare(self) -> Worker:
         """It must be given a job, at which it forks the next one."""
         spare = self._spare
-        if spare is not None and is_stopped(spare.pid):
+        if spare is not None and (is_stopped(spare.pid) or is_being_killed(spare.pid)):
             self._retire(spare)
         taken = spare if spare in self._workers else self._start_worker()
         self._spare = self._start_worker(predecessor=taken)

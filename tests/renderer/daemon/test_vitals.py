@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from glwall.renderer.daemon import proc_stat
+
 # The C library holds a thread in the state of a disk wait until its child has opened the pipe and run its program.
 WAITS = """
 import ctypes, os, sys, threading, time
@@ -33,3 +35,10 @@ open(pipe, "w").close()
 def test_a_wait_for_the_disk_counts_as_work_for_a_while(tmp_path):
     ran = subprocess.run([sys.executable, "-c", WAITS, tmp_path / "pipe"], capture_output=True, text=True, check=True)
     assert ran.stdout.split() == ["False", "True", "False"]
+
+
+def test_a_killed_process_is_known_before_it_is_reaped(spawn):
+    process = spawn(["sleep", "60"])
+    assert not proc_stat.is_being_killed(process.pid)
+    process.kill()
+    assert proc_stat.is_being_killed(process.pid)
