@@ -168,7 +168,8 @@ class CodecChooser:
             record.ratios[method] = (record.ratios.get(method, ratio) + ratio) / 2
         record.size = (record.size + len(data)) // 2
 
-        best, costs = record.cheapest(self._price), record.costs(self._price)
+        costs = record.costs(self._price)
+        best = min(costs, key=costs.__getitem__)
         is_steady = costs[record.best] <= CLOSE_CALL * costs[best] and not is_first
         record.interval = min(2 * record.interval, MOST_USES_BETWEEN_TRIALS) if is_steady else 1
         record.best, record.uses_left, record.bytes_left = best, record.interval, MOST_BYTES_BETWEEN_TRIALS
