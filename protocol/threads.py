@@ -1,6 +1,5 @@
 """Threads for bulk data. They start when they are first needed, and work in code that releases the GIL."""
 
-import ctypes
 import os
 import threading
 import weakref
@@ -9,23 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import TypeVar
 
-LARGEST_CREW = 4  # more would wait for the GIL and for memory
+from glwall.protocol.prctl import name_thread
 
-_PR_SET_NAME = 15
+LARGEST_CREW = 4  # more would wait for the GIL and for memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _Tasks = SimpleQueue[Callable[[], None] | None]
 
 
-def _name_thread(name: str) -> None:
-    """`top -H` shows it."""
-    ctypes.CDLL(None).prctl(_PR_SET_NAME, name.encode())
-
-
 def named_threads(name: str, count: int = 1) -> ThreadPoolExecutor:
     """A single thread does its jobs in order."""
-    return ThreadPoolExecutor(count, name, _name_thread, (name,))
+    return ThreadPoolExecutor(count, name, name_thread, (name,))
 
 
 class Crew:
@@ -67,7 +61,7 @@ class Crew:
 
 
 def _serve(name: str, tasks: _Tasks) -> None:
-    _name_thread(name)
+    name_thread(name)
     while task := tasks.get():
         task()
         del task  # it holds the caller's buffers

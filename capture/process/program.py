@@ -1,6 +1,5 @@
 """The user's program, and every process that descends from it."""
 
-import ctypes
 import errno
 import os
 import signal
@@ -12,10 +11,10 @@ from pathlib import Path
 
 from glwall.capture.errors import LaunchError
 from glwall.capture.process.signals import ENDING, Signal
+from glwall.protocol.prctl import adopt_orphans
 
 SECONDS_TO_QUIT = 3.0
 
-_PR_SET_CHILD_SUBREAPER = 36
 _SECONDS_TO_DIE = 2.0
 
 
@@ -35,7 +34,7 @@ class Program:
         self.told_to_end = False
         self._quit_by: float | None = None
         # Orphans then become our children, where `family` finds them.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        adopt_orphans()
         self._strangers = set(_children_by_parent()[os.getpid()])
         ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
         try:

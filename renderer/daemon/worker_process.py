@@ -1,6 +1,5 @@
 """Starts worker processes and talks to them. renderer/worker/__main__.py is the other end."""
 
-import ctypes
 import json
 import logging
 import os
@@ -17,6 +16,7 @@ from typing import Any
 
 from glwall.protocol.log import is_logging
 from glwall.protocol.memory_files import memory_file
+from glwall.protocol.prctl import adopt_orphans
 
 # Left to choose, pyGLFW starts a process to try each library, and in a Wayland session takes one without X11.
 _GLFW = find_spec("glfw")
@@ -35,7 +35,6 @@ _MALLOC_TUNING = ":".join(
 
 _LONGEST_REASON = 1000
 _UNCLAIMED_SECONDS = 1.0
-_PR_SET_CHILD_SUBREAPER = 36
 
 _log = logging.getLogger(__name__)
 # With its thread, Mesa's null driver overruns a pool, and mostly crashes, at a glBufferSubData to a buffer in use.
@@ -123,7 +122,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | _Adopted | None = None
         self._successor: socket.socket | None = None  # its end of the control socket
         if predecessor:
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+            adopt_orphans()
             predecessor._successor = theirs
         else:
             with theirs:

@@ -1,16 +1,14 @@
 """A worker's wait for its job. It leaves a copy of itself as the next spare, which thus has nothing to load."""
 
-import ctypes
 import json
 import os
-import signal
 import socket
 import time
 from typing import Any, NamedTuple
 
+from glwall.protocol.prctl import die_with_parent
 from glwall.renderer.daemon.worker_process import WorkerEvent
 
-_PR_SET_PDEATHSIG = 1
 _MOST_DESCRIPTORS = 3
 _POLL_SECONDS = 0.001
 
@@ -25,7 +23,7 @@ def await_job(control: socket.socket) -> Assignment | None:
     """None if the parent has gone. Call it before any thread starts or any driver loads, as neither survives a fork."""
     while True:
         # A parent that died before this call has closed the control socket, which ends a worker that has no show yet.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        die_with_parent()
         marker, fds, _, _ = socket.recv_fds(control, 1, _MOST_DESCRIPTORS)
         if not marker:
             return None
