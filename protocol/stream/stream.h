@@ -44,7 +44,7 @@ typedef struct {
     uint8_t kind;
     uint8_t element;   // bytes in one vertex, index or pixel; 0 if unknown
     uint8_t component; // bytes in one number of an element; 0 if unknown
-    uint8_t keep;      // the array enters the cache; older recordings say so only on OP_DATA
+    uint8_t keep;      // on OP_DATA: the array enters the cache
 } Piece;
 
 typedef struct {

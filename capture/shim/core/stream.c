@@ -209,10 +209,12 @@ static void put_in_ring(Array array, Piece piece)
         }
         call_is_split = true;
     }
+    bool enters_cache = piece.keep;
     int64_t done = 0;
     do {
         piece.bytes = MIN(array.bytes - done, MAX_PIECE_BYTES);
         bool last = done + piece.bytes == array.bytes;
+        piece.keep = enters_cache && last;
         fill_piece(output(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece,
                    (const char *)array.data + done);
         done += piece.bytes;
