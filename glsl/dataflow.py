@@ -53,15 +53,15 @@ _STACK = (
 
 
 class Flow:
-    """All that one output depends on, over the stages before rasterisation."""
+    """All that gl_Position depends on, over the stages before rasterisation."""
 
-    def __init__(self, stages: Sequence[Stage], output: str = "gl_Position") -> None:
+    def __init__(self, stages: Sequence[Stage]) -> None:
         needs: dict[Hashable, set[Hashable]] = defaultdict(set)
         for stage in stages:
             if stage.kind is not StageKind.FRAGMENT:
                 _trace_stage(stage, needs)
-        self._reached: set[Hashable] = {output}
-        due: list[Hashable] = [output]
+        self._reached: set[Hashable] = {"gl_Position"}
+        due: list[Hashable] = ["gl_Position"]
         while due:
             found = needs[due.pop()] - self._reached
             self._reached |= found

@@ -18,9 +18,9 @@ class DeclaredSampler(NamedTuple):
     binding: int  # of its first element
 
 
-def declared_samplers(source: str, is_es: bool = False) -> list[DeclaredSampler]:
+def declared_samplers(source: str) -> list[DeclaredSampler]:
     """Takes every extension for present. Raises Unreadable if it cannot tell."""
-    text = preprocess(source, is_es, lambda version, name: True)
+    text = preprocess(source, is_es=False, driver_defines=lambda version, name: True)
     if text.problem:
         raise Unreadable(text.problem)
     declarations = (each for outer in outline(text.body).declarations for each in (outer, *outer.members))

@@ -10,7 +10,7 @@ def as_data(wall: Wall) -> dict[str, object]:
     return {
         "canvas": wall.canvas,
         "nodes": [_node_data(node) for node in wall.nodes],
-        "helpers": wall.helpers,
+        "helpers": [node.name for node in wall.helper_nodes],
         "helper_nodes": [_node_data(node) for node in wall.helper_nodes],
         "network": {"interface": wall.interface, "group": wall.group and wall.group._asdict()},
         "bezel": wall.bezel,

@@ -10,8 +10,9 @@ from pathlib import Path
 import tomlkit
 
 from glwall.protocol.files import WriteError, write_file
-from glwall.wall.file.model import MAX_NAME_LENGTH, MAX_NODES
+from glwall.wall.file.model import MAX_NODES
 from glwall.wall.file.reading import parse_tables
+from glwall.wall.file.values import MAX_NAME_LENGTH
 from glwall.wall.layout.geometry import MAX_SCREENS, Size
 from glwall.wall.problems import WallError
 from glwall.wall.wall import Wall, build_wall

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from glwall.wall.arrange.canvas import Arranged, arrange
 from glwall.wall.arrange.flat import grid_gaps
-from glwall.wall.file.model import Address, NodeTable, ProgramTable, TrackingTable, WallFile, normal_name
+from glwall.wall.file.model import NodeTable, ProgramTable, TrackingTable, WallFile
 from glwall.wall.file.reading import read_tables
 from glwall.wall.file.rules import broken_rules, shared_addresses
+from glwall.wall.file.values import Address, normal_name
 from glwall.wall.layout.geometry import Fit, NodeLayout, Rect, Sharpness, Size
 from glwall.wall.layout.outputs import CameraNames, Corners, Output, Point, Profile, ProjectionPlane, Viewer
 from glwall.wall.layout.teams import Sharing, Team
@@ -60,7 +61,6 @@ class Wall:
     path: Path
     canvas: Size
     nodes: tuple[Node, ...]  # those with screens, in file order
-    helpers: tuple[str, ...]  # names of the nodes that have `helps`
     interface: str | None
     group: Address | None
     helper_nodes: tuple[Node, ...] = ()
@@ -123,47 +123,34 @@ class Wall:
         return [owner, *(helper for helper in self.helper_nodes if helper.helps == owner.name)]
 
 
-def load_wall(
-    path: Path, *, default_port: int, bezels: bool = True, local: bool = False, files: bool = True, nudge: Size = (0, 0)
-) -> Wall:
+def load_wall(path: Path, *, default_port: int, bezels: bool = True, local: bool = False, files: bool = True) -> Wall:
     """Raises WallError. The nodes of a `local` wall may share an address, because it is not used.
 
     Without `files` no other file is read, and nothing is warped or blended: enough for a daemon, whose layout comes
-    with each show. `nudge` widens a grid's gaps by so many pixels.
+    with each show.
     """
-    tables = read_tables(path)
-    return build_wall(path, tables, default_port=default_port, bezels=bezels, local=local, files=files, nudge=nudge)
+    return build_wall(path, read_tables(path), default_port=default_port, bezels=bezels, local=local, files=files)
 
 
 def build_wall(
-    path: Path,
-    tables: WallFile,
-    *,
-    default_port: int,
-    bezels: bool = True,
-    local: bool = False,
-    files: bool = True,
-    nudge: Size = (0, 0),
+    path: Path, tables: WallFile, *, default_port: int, bezels: bool = True, local: bool = False, files: bool = True
 ) -> Wall:
     if problems := [*broken_rules(tables), *(() if local else shared_addresses(tables, default_port))]:
         raise WallError(path, problems)
-    across, down = grid_gaps(tables.grid) if tables.grid else (0, 0)
-    gaps = max(0, across + nudge[0]), max(0, down + nudge[1])
+    gaps = grid_gaps(tables.grid) if tables.grid else (0, 0)
     arranged = arrange(path, tables, gaps, bezels=bezels, files=files)
     owned = defaultdict(list)
     for index, screen in enumerate(arranged.screens):
         owned[screen.node].append(index)
     nodes = [_node(table, tables, arranged, owned[table.name], default_port) for table in tables.node]
-    helpers = tuple(node for node in nodes if node.helps)
     named = (name for node in tables.node for s in node.screen for name in (s.warp, s.blend_mask, s.mpcdi) if name)
     return Wall(
         path,
         arranged.canvas,
         tuple(node for node in nodes if not node.helps),
-        tuple(node.name for node in helpers),
         tables.network.interface,
         tables.network.group,
-        helper_nodes=helpers,
+        helper_nodes=tuple(node for node in nodes if node.helps),
         bezel=gaps if tables.grid else None,
         front=arranged.front,
         viewer=arranged.viewer,

@@ -79,7 +79,7 @@ class NodeGl:
         self._drop_layers()
         self._crops = [(None,) * len(eyes_of(layout, index)) for index in range(layout.screen_count)]
         self._views = [
-            View(each.layout, list(each.screens.values()), self.notice, self._samples.append, self.softness, each)
+            View(each, self.notice, self._samples.append, self.softness)
             for each in eye_views(layout, side)
             if not layout.at or any(overlap(layout.at, layout.screens[index]) for index in each.screens)
         ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from PIL import Image
@@ -15,7 +15,7 @@ from glwall.renderer.views.frusta import EyeView
 from glwall.renderer.views.softness import Softness
 from glwall.renderer.views.verification import Sample
 from glwall.wall.layout.framing import NO_MARGINS, Margins, on_canvas
-from glwall.wall.layout.geometry import Arrangement, NodeLayout, Rect, Sharpness, Size, bounding_box, overlap
+from glwall.wall.layout.geometry import Arrangement, Rect, Sharpness, Size, bounding_box, overlap
 from glwall.wall.layout.pose import Pose
 
 _SHARPNESS = {
@@ -42,14 +42,15 @@ def _picture(address: int, size: Size, mode: str = "RGBX") -> Image.Image:
     return Image.frombytes("RGB", size, pixels, "raw", mode, 0, -1)
 
 
-def _draws_part(layout: NodeLayout, screens: Sequence[int], eye_view: EyeView) -> bool:
-    """Whether much of what the program draws may miss these screens, or this renderer's share of them."""
+def _draws_part(eye_view: EyeView) -> bool:
+    """Whether much of what the program draws may miss the view's screens, or this renderer's share of them."""
+    layout = eye_view.layout
     if eye_view.plane is not None or layout.team:
         return True
     if layout.canvas is None:
         return False
     shown = layout.at or Rect(0, 0, *layout.canvas)
-    return overlap(bounding_box(layout.screens[index] for index in screens), shown) != shown
+    return overlap(bounding_box(layout.screens[index] for index in eye_view.screens.values()), shown) != shown
 
 
 class ScreenCrop(NamedTuple):
@@ -74,18 +75,15 @@ def read_crop(crop: ScreenCrop | None, size: Size) -> Image.Image:
 class View:
     def __init__(
         self,
-        layout: NodeLayout,
-        screens: Sequence[int],
+        eye_view: EyeView,
         notice: Callable[[str], None],
         verify: Callable[[Sample], None],
         softness: Softness,
-        eye_view: EyeView,
     ) -> None:
-        self.screens = screens
         self.eye_view = eye_view
         self._frustum = self.eye_view.off_axis_frustum()
         self._notice = notice
-        self._layout = layout
+        self._layout = layout = eye_view.layout
         self._verify = verify
         self._replayers: dict[int, int] = {}
         self._shown = Pair()
@@ -99,7 +97,7 @@ class View:
             ask=c_api.ShaderCallback(shader_questions.answer),
             sharpness=_SHARPNESS[layout.sharpness],
             canvas_side=max(layout.canvas or (0,)),
-            draws_part=_draws_part(layout, screens, eye_view),
+            draws_part=_draws_part(eye_view),
             frustum=ctypes.pointer(self._frustum) if self._frustum else None,
         )
         if (handle := library.glwall_view(self._host)) is None:
@@ -190,7 +188,7 @@ class View:
 
     def _surface(self, arrangement: Arrangement) -> Rect:
         """What is drawn: the part of the view that the window covers, or one pixel of the view if there is none."""
-        box = bounding_box(arrangement.screens[index] for index in self.screens)
+        box = bounding_box(arrangement.screens[index] for index in self.eye_view.screens.values())
         picture = arrangement.picture
         box = overlap(box, arrangement.shown) or box._replace(width=1, height=1)
         # Derivatives come from pairs of pixels, which must be the pairs that they are in the whole window.

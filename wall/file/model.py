@@ -5,9 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt, StrictStr
 
 from glwall.wall.file import values as v
-from glwall.wall.file.values import MAX_GRID_SIDE as MAX_GRID_SIDE
-from glwall.wall.file.values import MAX_NAME_LENGTH as MAX_NAME_LENGTH
-from glwall.wall.file.values import Address as Address
 from glwall.wall.file.values import normal_name as normal_name
 from glwall.wall.layout.geometry import MAX_SCREENS
 from glwall.wall.layout.outputs import MAX_METRES, MAX_UNITS_PER_METRE, Stereo, Viewer

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from glwall.wall.file.model import MpcdiTable, WallFile, normal_name
-from glwall.wall.file.values import DIRECTIONS
+from glwall.wall.file.model import MpcdiTable, WallFile
+from glwall.wall.file.values import DIRECTIONS, normal_name
 from glwall.wall.layout.outputs import MAX_GAMMA, MAX_METRES, MIN_GAMMA, Corners, Point, Viewer
 from glwall.wall.layout.rects import MAX_CANVAS_SIDE, MAX_SCREEN_SIDE, Rect, Size
 from glwall.wall.problems import Unusable, quote, suggest

@@ -29,7 +29,6 @@ def test_grid_in_millimetres(load):
     assert wall.nodes[0].screens == (Rect(0, 0, 200, 100), Rect(203, 112, 200, 100))
     assert [o.gain for o in wall.layout(wall.nodes[0], Fit.CONTAIN).outputs] == [(0.5,) * 3, (1, 0.9, 0.8)]
     assert load(GRID + CELLS, bezels=False).canvas == (400, 200)
-    assert load(GRID + CELLS, nudge=(-9, 1)).bezel == (0, 13)
 
 
 def test_portrait_grid_turns_its_bezels_too(load):
