@@ -10,7 +10,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from glwall.protocol.files import writing
 from glwall.wall.layout.geometry import Rect, overlap
 from glwall.wall.layout.outputs import Point
-from glwall.wall.layout.planes import Plane, cross, dot, minus, moved, unit
+from glwall.wall.layout.planes import Plane
+from glwall.wall.layout.vectors import cross, dot, minus, moved, unit
 from glwall.wall.report import features
 from glwall.wall.wall import Wall
 

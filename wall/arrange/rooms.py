@@ -8,7 +8,8 @@ from glwall.wall.arrange.flat import Glass, at_finest_pitch, side_by_side
 from glwall.wall.file.screens import Screen
 from glwall.wall.layout.geometry import Rect, Size, bounding_box, close_gaps
 from glwall.wall.layout.outputs import Corners, Point, ProjectionPlane, Stereo
-from glwall.wall.layout.planes import Plane, dot, minus, unit
+from glwall.wall.layout.planes import Plane
+from glwall.wall.layout.vectors import dot, minus, unit
 from glwall.wall.problems import Unusable, quote, suggest
 
 _SAME_DIRECTION = math.cos(math.radians(1))

@@ -6,31 +6,11 @@ import math
 from typing import NamedTuple
 
 from glwall.wall.layout.outputs import Corners, Point
+from glwall.wall.layout.vectors import cross, dot, minus, moved, unit
 from glwall.wall.problems import Unusable
 
 _SHORTEST = 0.001  # metres
 _MAX_SKEW = 2  # degrees; a centimetre's error on a side of 30 cm
-
-
-def minus(a: Point, b: Point) -> Point:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-def moved(point: Point, direction: Point, distance: float) -> Point:
-    return point[0] + direction[0] * distance, point[1] + direction[1] * distance, point[2] + direction[2] * distance
-
-
-def dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Point, b: Point) -> Point:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-def unit(a: Point) -> Point:
-    length = math.hypot(*a)
-    return a[0] / length, a[1] / length, a[2] / length
 
 
 class Plane(NamedTuple):

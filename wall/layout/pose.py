@@ -10,6 +10,7 @@ import struct
 from typing import NamedTuple
 
 from glwall.wall.layout.outputs import MAX_METRES, Corners, Point
+from glwall.wall.layout.vectors import cross, dot, minus, times
 
 Row = tuple[float, float, float, float]
 
@@ -54,34 +55,18 @@ def frustum(corners: Corners, eye: Point, camera: Point, units_per_metre: float)
     They act on (right, up, ahead, 1) in the program's units, from a camera that stands at `camera` and looks along -z.
     """
     origin, right, top = corners
-    across, up = _minus(right, origin), _minus(top, origin)
-    normal = _cross(up, across)
-    ahead = _times(normal, 1 / math.hypot(*normal))
-    to_origin = _minus(origin, eye)
-    distance = max(_dot(to_origin, ahead), _NEAREST)
+    across, up = minus(right, origin), minus(top, origin)
+    normal = cross(up, across)
+    ahead = times(normal, 1 / math.hypot(*normal))
+    to_origin = minus(origin, eye)
+    distance = max(dot(to_origin, ahead), _NEAREST)
 
     def axis(edge: Point, other: Point) -> Point:
-        dual = _cross(other, ahead)  # measures along `edge` even if the corners are not quite square
-        dual = _times(dual, 2 / _dot(dual, edge))
-        return _minus(_times(dual, distance), _times(ahead, 1 + _dot(dual, to_origin)))
+        dual = cross(other, ahead)  # measures along `edge` even if the corners are not quite square
+        dual = times(dual, 2 / dot(dual, edge))
+        return minus(times(dual, distance), times(ahead, 1 + dot(dual, to_origin)))
 
     def row(vector: Point) -> Row:
-        return vector[0], vector[1], -vector[2], _dot(vector, _minus(camera, eye)) * units_per_metre
+        return vector[0], vector[1], -vector[2], dot(vector, minus(camera, eye)) * units_per_metre
 
     return row(axis(across, up)), row(axis(up, across)), row(ahead)
-
-
-def _minus(a: Point, b: Point) -> Point:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-def _times(a: Point, factor: float) -> Point:
-    return a[0] * factor, a[1] * factor, a[2] * factor
-
-
-def _dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Point, b: Point) -> Point:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

@@ -11,8 +11,9 @@ import numpy as np
 from PIL import Image
 
 from glwall.wall.layout.outputs import MAX_MASK_SIDE, Point, Stereo
-from glwall.wall.layout.planes import Plane, minus
+from glwall.wall.layout.planes import Plane
 from glwall.wall.layout.rects import Rect, Size
+from glwall.wall.layout.vectors import minus
 from glwall.wall.projectors.maps import Floats
 from glwall.wall.projectors.warps import project
 
