@@ -30,6 +30,7 @@ _CAUSES = {
     "model_type": "must be a table",
     "dict_type": "must be a table",
     "greater_than_equal": "must be at least {ge:.12g}",
+    "less_than": "must be less than {lt:.12g}",
     "less_than_equal": "must be at most {le:.12g}",
     "too_short": "must have at least {min_length} entry",
     "too_long": "must have at most {max_length} entries",
@@ -143,9 +144,8 @@ def _explain(detail: ErrorDetails, document: dict[str, Any]) -> str:
 
 
 def _heading(table: tuple[str, ...]) -> str:
-    if table == ("program", "camera"):
-        return "[program.camera]"
-    return f"[[{'.'.join(table)}]]" if table[-1] in ("node", "screen", "program") else f"[{table[0]}]"
+    name = ".".join(table)
+    return f"[[{name}]]" if table[-1] in ("node", "screen", "program") else f"[{name}]"
 
 
 def _where(key: _Key, document: dict[str, Any]) -> str:
