@@ -10,5 +10,7 @@ RULES = [
     Rule(r"DeleteBuffers", replay_after="buffer_cache_forget(n, buffers)"),
     Rule(r"CopyBufferSubData", replay_after="buffer_cache_forget_bound(writeTarget)"),
     Rule(r"CopyNamedBufferSubData", replay_after="buffer_cache_forget(1, &writeBuffer)"),
+    Rule(r"ClearBuffer(Sub)?Data", replay_after="buffer_cache_forget_bound(target)"),
+    Rule(r"ClearNamedBuffer(Sub)?Data", replay_after="buffer_cache_forget(1, &buffer)"),
     Rule(r"MemoryBarrier", replay_after="buffer_cache_after_barrier(barriers)"),
 ]

@@ -5,8 +5,8 @@
 #include "turned.h"
 
 static const struct { const char *name, *declarations, *ray; } kinds[] = {
-    {"block", "layout(std140) uniform Camera { vec4 pad; mat4 to_world; };",
-     "vec3 from = unproject(to_world, -1.0), ray = normalize(unproject(to_world, 0.9) - from);"},
+    {"block", "layout(std140) uniform Camera { vec4 edge; mat4 to_world; };",
+     "if (place.x < edge.x) discard; vec3 from = unproject(to_world, -1.0), ray = normalize(unproject(to_world, 0.9) - from);"},
     {"at_origin", "uniform mat4 to_sky;", "vec3 from = vec3(0), ray = normalize(unproject(to_sky, 0.5));"},
     {"eye_uniform", "uniform mat4 to_world; uniform vec3 start;", "vec3 from = start, ray = normalize(unproject(to_world, 0.0) - start);"},
     {"axes", "uniform vec3 right, up, ahead, start;", "vec3 from = start, ray = normalize(ahead + place.x * right + place.y * up);"},
@@ -70,6 +70,7 @@ int main(int argc, char **argv)
     for (int frame = 0; frame < frames; frame++) {
         Mat p = with("fitted") ? lens(2.9f, 3.0f) : lens(0.25f, 60);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        glClearBufferSubData(GL_UNIFORM_BUFFER, GL_R32F, 256, 16, GL_RED, GL_FLOAT, (float[]){frame ? -1 : 0}); // `edge`
         load(GL_PROJECTION, p);
         if (with("sky_box")) draw_sky_box(facing(frame));
         else draw_rays(rays, p, facing(frame));
