@@ -83,7 +83,7 @@ def _recorder(spec: CommandSpec) -> str:
     body += [f"if (UNLIKELY(!{name})) return interpose_load_driver();" for name in inline_arrays]
     if _is_ordered(spec):
         body.append("stream_lock();")
-    body += [f"stream_put_array({parameter.name}_array);" for parameter, _ in arrays]
+    body += [f"stream_put_array(&{parameter.name}_array);" for parameter, _ in arrays]
     body.append(f"uint32_t *at = stream_begin_record(OP_{spec.name}, WORDS_{spec.name});")
     for parameter, shape in spec.arguments:
         if isinstance(shape, shapes.Inline):

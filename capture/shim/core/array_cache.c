@@ -56,35 +56,35 @@ void cache_forget(void)
 void cache_end_call(void) { stored_in_call = prefetched_count = prefetched_used = 0; }
 
 // Direct records overtake staged ones, so they stay out of the cache, whose order both ends must agree on.
-static bool is_cacheable(Array array)
+static bool is_cacheable(const Array *array)
 {
-    return table && !shim_thread.is_direct && array.bytes >= CACHE_SMALLEST && array.bytes <= CACHE_LARGEST;
+    return table && !shim_thread.is_direct && array->bytes >= CACHE_SMALLEST && array->bytes <= CACHE_LARGEST;
 }
 
 // A bucket is rarely in the processor's cache. Hashing all of a call's arrays first lets the waits overlap.
-void cache_prefetch(Array array)
+void cache_prefetch(const Array *array)
 {
     if (!is_cacheable(array) || prefetched_count == COUNT(prefetched)) return;
-    Hash hash = hash_of(array.data, array.bytes);
+    Hash hash = hash_of(array->data, array->bytes);
     __builtin_prefetch(table[hash.low % BUCKETS], 1);
-    prefetched[prefetched_count].data = array.data;
+    prefetched[prefetched_count].data = array->data;
     prefetched[prefetched_count].hash = hash;
     prefetched_count++;
 }
 
 // A plain hit is at most half a lap old and one call adds at most a quarter, so the arrays of one call never
 // overwrite each other, even with the space that is skipped at the arena's end.
-CacheVerdict cache_find(Array array, uint32_t *position)
+CacheVerdict cache_find(const Array *array, uint32_t *position)
 {
     if (!is_cacheable(array)) return CACHE_PASS;
-    bool is_prefetched = prefetched_used < prefetched_count && prefetched[prefetched_used].data == array.data;
-    Hash hash = is_prefetched ? prefetched[prefetched_used++].hash : hash_of(array.data, array.bytes);
+    bool is_prefetched = prefetched_used < prefetched_count && prefetched[prefetched_used].data == array->data;
+    Hash hash = is_prefetched ? prefetched[prefetched_used++].hash : hash_of(array->data, array->bytes);
     Entry *bucket = table[hash.low % BUCKETS],
           *entry = &bucket[head - bucket[1].position > head - bucket[0].position || !bucket[1].bytes];
     CacheVerdict verdict = CACHE_STORE;
     bool was_seen = false;
     for (Entry *known = bucket; known < bucket + 2; known++) {
-        if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array.bytes)
+        if (known->hash.low != hash.low || known->hash.high != hash.high || known->bytes != (uint64_t)array->bytes)
             continue;
         *position = known->position % LAP;
         if (head - known->position <= LAP / 2) return CACHE_HIT;
@@ -93,12 +93,12 @@ CacheVerdict cache_find(Array array, uint32_t *position)
         was_seen = true;
     }
     // Most long arrays never come again. They would flush the cache, and cost each node a copy to cold memory.
-    if (!was_seen && array.bytes > MAX_PIECE_BYTES) {
-        *entry = (Entry){hash, head - LAP - 1, array.bytes};
+    if (!was_seen && array->bytes > MAX_PIECE_BYTES) {
+        *entry = (Entry){hash, head - LAP - 1, array->bytes};
         return CACHE_PASS;
     }
-    if (stored_in_call + array.bytes + CACHE_UNIT > CACHE_LARGEST) return CACHE_PASS;
-    stored_in_call += array.bytes + CACHE_UNIT;
-    *entry = (Entry){hash, cache_place(&head, array.bytes), array.bytes};
+    if (stored_in_call + array->bytes + CACHE_UNIT > CACHE_LARGEST) return CACHE_PASS;
+    stored_in_call += array->bytes + CACHE_UNIT;
+    *entry = (Entry){hash, cache_place(&head, array->bytes), array->bytes};
     return verdict;
 }

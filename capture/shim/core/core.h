@@ -94,9 +94,9 @@ void stream_unlock(void);
 void stream_attach(Context *context);
 void stream_forget(Context *context);
 void stream_after_fork(void);
-void stream_put_array(Array array);
-void stream_publish(void);           // moves this thread's staged records into the ring
-void stream_publish_unscanned(void); // the same, without looking for writes to mapped buffers
+void stream_put_array(const Array *array); // copying one whose bytes were just stored would stall the processor
+void stream_publish(void);                 // moves this thread's staged records into the ring
+void stream_publish_unscanned(void);       // the same, without looking for writes to mapped buffers
 
 // With the lock held, between these: records go straight to the ring, ahead of those that are staged.
 void stream_begin_direct(void);
@@ -133,8 +133,8 @@ typedef enum { CACHE_HIT, CACHE_RENEW, CACHE_STORE, CACHE_PASS } CacheVerdict;
 void cache_open(void);
 void cache_forget(void);
 void cache_end_call(void);
-void cache_prefetch(Array array); // in the order in which they will be put
-CacheVerdict cache_find(Array array, uint32_t *position);
+void cache_prefetch(const Array *array); // in the order in which they will be put
+CacheVerdict cache_find(const Array *array, uint32_t *position);
 
 // ring.c: these need the lock.
 bool ring_open(void);

@@ -196,7 +196,7 @@ static void fill_piece(uint32_t *at, uint32_t opcode, Piece piece, const char *d
     if (piece.bytes) memcpy(at + 1 + WORDS(sizeof piece), data, piece.bytes);
 }
 
-static void put_in_ring(Array array, Piece piece)
+static void put_in_ring(const Array *array, Piece piece)
 {
     if (shim_thread.is_direct) {
         flush_direct();
@@ -212,28 +212,28 @@ static void put_in_ring(Array array, Piece piece)
     bool enters_cache = piece.keep;
     int64_t done = 0;
     do {
-        piece.bytes = MIN(array.bytes - done, MAX_PIECE_BYTES);
-        bool last = done + piece.bytes == array.bytes;
+        piece.bytes = MIN(array->bytes - done, MAX_PIECE_BYTES);
+        bool last = done + piece.bytes == array->bytes;
         piece.keep = enters_cache && last;
         fill_piece(output(4 * piece_words(piece.bytes)), last ? OP_DATA : OP_PART, piece,
-                   (const char *)array.data + done);
+                   (const char *)array->data + done);
         done += piece.bytes;
-    } while (done < array.bytes);
+    } while (done < array->bytes);
 }
 
-void stream_put_array(Array array)
+void stream_put_array(const Array *array)
 {
-    Reference reference = {.bytes = array.bytes};
-    if (!shim_thread.is_direct && UNLIKELY(shim_thread.context->open_list)) shim_hooks.list_array(array);
-    CacheVerdict verdict = cache_find(array, &reference.position);
+    if (!shim_thread.is_direct && UNLIKELY(shim_thread.context->open_list)) shim_hooks.list_array(*array);
+    uint32_t position;
+    CacheVerdict verdict = cache_find(array, &position);
     if (verdict == CACHE_HIT || verdict == CACHE_RENEW) {
-        enum { REFERENCE_WORDS = 1 + WORDS(sizeof reference) };
+        enum { REFERENCE_WORDS = 1 + WORDS(sizeof(Reference)) };
         uint32_t *at = stage(REFERENCE_WORDS);
         at[0] = RECORD_HEADER(verdict == CACHE_HIT ? OP_REF : OP_RENEW, REFERENCE_WORDS);
-        memcpy(at + 1, &reference, sizeof reference);
-        return ring_count(0, array.bytes);
+        *(Reference *)(at + 1) = (Reference){position, array->bytes};
+        return ring_count(0, array->bytes);
     }
-    Piece piece = {array.bytes, array.kind, array.element, array.component, verdict == CACHE_STORE};
-    if (array.bytes > LARGEST_STAGED_ARRAY || shim_thread.is_direct) put_in_ring(array, piece);
-    else fill_piece(stage(piece_words(array.bytes)), OP_DATA, piece, array.data);
+    Piece piece = {array->bytes, array->kind, array->element, array->component, verdict == CACHE_STORE};
+    if (array->bytes > LARGEST_STAGED_ARRAY || shim_thread.is_direct) put_in_ring(array, piece);
+    else fill_piece(stage(piece_words(array->bytes)), OP_DATA, piece, array->data);
 }

@@ -26,7 +26,7 @@ static void gather(char *to, const char *from, size_t count, size_t element, siz
 }
 
 // Uses `room` only if the array is not already tight and whole.
-static Array tight_vertices(int slot, const ClientArray *array, Span span, char *room)
+static void tighten(Array *vertices, int slot, const ClientArray *array, Span span, char *room)
 {
     const char *data = array->pointer + span.first * array->stride;
     size_t bytes = span.count * array->element;
@@ -41,7 +41,7 @@ static Array tight_vertices(int slot, const ClientArray *array, Span span, char 
         data = room;
     }
     int kind = slot < SLOT_TEXCOORD ? fixed_kinds[slot] : slot < SLOT_GENERIC ? KIND_TEXCOORD : KIND_ATTRIBUTE;
-    return (Array){data, bytes, kind, array->element, array->element / array->format.components};
+    *vertices = (Array){data, bytes, kind, array->element, array->element / array->format.components};
 }
 
 VECTORISED static void shorten_indices(uint16_t *restrict to, const char *restrict from, size_t count)
@@ -107,13 +107,13 @@ void marshal_draw(const Client *client, Draw draw, DrawRange *ranges, size_t cou
     stream_lock();
     EACH_SLOT(slot, slots) {
         const ClientArray *array = &client->arrays[slot];
-        vertices[arrays] = tight_vertices(slot, array, client_array_span(array, &draw, span), room);
-        cache_prefetch(vertices[arrays]);
+        tighten(&vertices[arrays], slot, array, client_array_span(array, &draw, span), room);
+        cache_prefetch(&vertices[arrays]);
         if (vertices[arrays].data == room) room += vertices[arrays].bytes;
         formats[arrays++] = array->format.word;
     }
-    if (count == 1) cache_prefetch(indices);
-    for (uint32_t i = 0; i < arrays; i++) stream_put_array(vertices[i]);
+    if (count == 1) cache_prefetch(&indices);
+    for (uint32_t i = 0; i < arrays; i++) stream_put_array(&vertices[i]);
     Array format_array = stream_own_array(formats, arrays * sizeof *formats, KIND_PLAIN);
     if (count == 1) record_wallDraw(&draw, ranges, indices, format_array);
     else

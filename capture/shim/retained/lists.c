@@ -58,7 +58,7 @@ static void end_adding(RetainedList *list, bool settles)
 void retained_list_array(Array array)
 {
     RetainedList *list = begin_adding();
-    stream_put_array(array);
+    stream_put_array(&array);
     end_adding(list, false);
 }
 
