@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from glwall.capture.layers.choice import Kind
-from glwall.capture.layers.window_hints import kind_of, read_property, title_of
+from glwall.capture.layers.window_hints import kind_of, read_property, title_of, transient_for
 from glwall.wall.layout.geometry import Size
 
 _LONGEST_SIDE = 32767
@@ -109,4 +109,5 @@ def _top_level(display: Any, window: Any) -> Any:
 
 def _role(display: Any, window: Any) -> Role:
     window = _top_level(display, window)
-    return Role(window.id, kind_of(display, window) is not Kind.MAIN, title_of(display, window))
+    kind = kind_of(display, window, window.get_attributes().override_redirect, bool(transient_for(display, window)))
+    return Role(window.id, kind is not Kind.MAIN, title_of(display, window))

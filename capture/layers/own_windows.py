@@ -136,8 +136,9 @@ class OwnWindows:
         line, rect = self._line(window), self._rect(window)
         if any(above in self._epochs for above in line[1:]) or min(rect[2:]) <= 1:
             return None
-        kind, title = kind_of(self._display, window), title_of(self._display, window)
         served = transient_for(self._display, window)
+        kind = kind_of(self._display, window, attributes.override_redirect, bool(served))
+        title = title_of(self._display, window)
         return TopLevel(window_id, kind, rect, served, title, line[-1], self._epochs[window_id])
 
     def _rect(self, window: Any) -> Rect:

@@ -32,14 +32,14 @@ def transient_for(display: Any, window: Any) -> int:
     return int(next(iter(read_property(display, window, "WM_TRANSIENT_FOR", 32)), 0))
 
 
-def kind_of(display: Any, window: Any) -> Kind:
+def kind_of(display: Any, window: Any, override_redirect: bool, is_transient: bool) -> Kind:
     """A window lists its types in order of preference."""
     known = {display.get_atom(f"_NET_WM_WINDOW_TYPE_{name}"): kind for name, kind in _TYPES.items()}
     types = read_property(display, window, "_NET_WM_WINDOW_TYPE", 32)
     kind = next((known[atom] for atom in types if atom in known), Kind.MAIN)
-    if kind in (Kind.MAIN, Kind.DIALOGUE) and window.get_attributes().override_redirect and not _spans_screen(window):
+    if kind in (Kind.MAIN, Kind.DIALOGUE) and override_redirect and not _spans_screen(window):
         return Kind.POP_UP
-    return Kind.DIALOGUE if kind is Kind.MAIN and transient_for(display, window) else kind
+    return Kind.DIALOGUE if kind is Kind.MAIN and is_transient else kind
 
 
 def _spans_screen(window: Any) -> bool:
