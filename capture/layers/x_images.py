@@ -12,6 +12,7 @@ import numpy as np
 from Xlib import X
 
 from glwall.protocol.codec.layer_store import Image
+from glwall.protocol.memory_files import memory_file
 from glwall.wall.layout.geometry import Rect
 
 _ALL_PLANES = 0xFFFFFFFF
@@ -42,7 +43,7 @@ class _SharedMemory:
             function.restype, function.argtypes = result, arguments
         self._free = ctypes.CDLL(None).free
         self._free.argtypes, self._free.restype = [c_void_p], None
-        file = os.memfd_create("glwall-pixels", os.MFD_CLOEXEC)
+        file = memory_file("glwall-pixels")
         os.ftruncate(file, 4 * _SHARED_PIXELS)
         self._pixels = np.frombuffer(mmap.mmap(file, 0), np.uint32)
         self._connection = self._xcb.xcb_connect(None, c_int())
