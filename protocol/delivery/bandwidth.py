@@ -1,9 +1,10 @@
 """Tells whether the network is what holds a show back, for the choice of codec."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 _PERIOD_SECONDS = 0.1
 _BOUND_SHARE = 0.25  # less waiting than this comes as easily from a busy CPU
+_SUSPECT_SHARE = 0.1  # of a period in which the pipeline was full and the nodes idle, for any reason
 _FORGOTTEN_RATE = 125e6
 _RECOVERY = 1.1  # a period: a link that no longer binds may be faster than it seemed
 
@@ -25,6 +26,7 @@ class BandwidthEstimator:
         self._waiting_share = 0.0
         self._period_began = self._last_report = now
         self._bytes = self._frames = self._queued_frames = 0
+        self._suspects_link = True
         self._full_seconds = 0.0
         self._full_since: float | None = None
         self._starved_before: Mapping[str, float] = {}
@@ -33,9 +35,10 @@ class BandwidthEstimator:
     def count(self, size: int) -> None:
         self._bytes += size
 
-    def count_frame(self, finds_queue: bool) -> None:
+    def count_frame(self, finds_queue: Callable[[], bool]) -> None:
+        """`finds_queue` costs system calls, so it is asked only after a period that the link may have slowed."""
         self._frames += 1
-        self._queued_frames += finds_queue
+        self._queued_frames += self._suspects_link and finds_queue()
 
     def set_full(self, full: bool, now: float) -> None:
         if self._full_since is not None:
@@ -50,6 +53,7 @@ class BandwidthEstimator:
         self.set_full(self._full_since is not None, now)
         elapsed = now - self._period_began
         idle = min(growth(self._starved_before, starved_seconds))
+        self._suspects_link = min(self._full_seconds, idle) > _SUSPECT_SHARE * elapsed
         queued = elapsed * self._queued_frames / max(self._frames, 1)
         in_transit = max(queued, *growth(self._link_before, link_seconds))
         self._waiting_share = min(self._full_seconds, idle, in_transit) / elapsed

@@ -195,7 +195,7 @@ class Head:
         """Never blocks. A keyframe's payload is the first of a Packer, or its first since `restart`."""
         now = monotonic()
         if show:
-            self._sender.bandwidth.count_frame(self._sockets.has_backlog)
+            self._sender.bandwidth.count_frame(self._sockets.has_queued_bytes)
         self._sender.send(source, payload, show, now, is_keyframe, mid_frame)
         self._transmit(now)
 

@@ -55,8 +55,7 @@ class HeadSockets:
         elif mask & select.EPOLLOUT and fd in self._congested:
             self._poller.modify(fd, self._congested.pop(fd))
 
-    @property
-    def has_backlog(self) -> bool:
+    def has_queued_bytes(self) -> bool:
         """Whether earlier bytes of the stream still wait in this machine for the link."""
         if self._transmitter is not None and bytes_to_transmit(self._transmitter.socket):
             return True
