@@ -92,7 +92,7 @@ def encode_settings(
 class Ring:
     """One GL process. It is source `number` to the renderers."""
 
-    def __init__(self, connection: socket.socket, number: int, settings: bytes, spare_frames: int | None) -> None:
+    def __init__(self, connection: socket.socket, number: int, settings: bytes, spare_frames: int) -> None:
         self.number = number
         self.fd = connection.fileno()
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size)
@@ -114,7 +114,7 @@ class Ring:
             memory = mmap.mmap(ring, 0)
             self._ring = memoryview(memory)
             self._requests = Requests.from_buffer(memory, RING_SLOTS * MAX_CHUNK_BYTES)
-            self._requests.is_paced, self._requests.last_frame = spare_frames is not None, spare_frames or 0
+            self._requests.last_frame = spare_frames
             with suppress(ConnectionError):  # already dead: `receive` will say so
                 socket.send_fds(connection, [settings], [ring])
         finally:
@@ -178,8 +178,8 @@ class RingListener:
         self._socket.listen()
         self.fd = self._socket.fileno()
 
-    def accept(self, spare_frames: int | None = None) -> Ring:
-        """Call it only when `fd` is readable. With `spare_frames`, the process's swaps wait for `Ring.allow`."""
+    def accept(self, spare_frames: int = 1 << 30) -> Ring:
+        """Call it only when `fd` is readable. After `spare_frames`, the process's swaps wait for `Ring.allow`."""
         ring = Ring(self._socket.accept()[0], self.accepted, self._settings, spare_frames)
         self.accepted += 1
         return ring

@@ -33,7 +33,6 @@ enum { SLOT_FREED, SWAP_MAY_RETURN };
 
 typedef struct {
     uint32_t snapshots;  // asked for so far
-    uint32_t is_paced;   // else no swap waits
     uint32_t last_frame; // whose swap need not wait for the wall, counted from 1
 } Requests;
 

@@ -219,8 +219,7 @@ void ring_end_frame(const ShimDrawable *drawable)
     launcher.filling.height = drawable->format.height;
     launcher.filling.visible = drawable->visible;
     launcher.filling.x_window = drawable->x_window;
-    const bool waits =
-        ring_is_connected() && requests()->is_paced && (int32_t)(++launcher.frames - requests()->last_frame) > 0;
+    const bool waits = ring_is_connected() && (int32_t)(++launcher.frames - requests()->last_frame) > 0;
     launcher.filling.waits = waits;
     send_slot(NOTICE_FRAME, drawable->title);
     while (waits && ring_is_connected() && await_packet() != SWAP_MAY_RETURN) continue;

@@ -13,7 +13,7 @@ def test_notices_outlive_a_process_that_died_with_packets_unread(tmp_path, monke
     with closing(reader.RingListener(Path("socket"), b"cache=1\n")) as listener, ThreadPoolExecutor() as pool:
         connecting = pool.submit(Producer, "socket")
         select.select([listener.fd], [], [])
-        source, producer = listener.accept(), connecting.result()
+        source, producer = listener.accept(spare_frames=3), connecting.result()
     for mark in (1, 2, 3):
         producer.frame(mark)
     marks = []
