@@ -40,7 +40,6 @@ enum {
     MERGE_NEARER,
     MERGE_NEARER_OR_EQUAL, // but never at the far plane, where nothing was drawn
     MERGE_OVER,            // colours are premultiplied by their alpha
-    MERGE_UNDER,
 };
 
 typedef struct {

@@ -165,8 +165,6 @@ WIDE static void merge_row(unsigned operation, const Pixels *target, size_t at, 
         if (depth && to_depth) memcpy(to_depth, depth, 4 * count);
     } else if (operation == MERGE_OVER) {
         for (size_t i = 0; i < count; i++) to[i] = over(colour[i], to[i]);
-    } else if (operation == MERGE_UNDER) {
-        for (size_t i = 0; i < count; i++) to[i] = over(to[i], colour[i]);
     } else {
         const uint32_t ties = operation == MERGE_NEARER_OR_EQUAL;
         for (size_t i = 0; i < count; i++) {
@@ -188,7 +186,7 @@ static bool merge_bands(Lane *in, bool has_depth, unsigned operation, const Pixe
         plain[i] = background;
         far[i] = FAR_DEPTH;
     }
-    const bool background_counts = operation == MERGE_COPY || (operation >= MERGE_OVER && background);
+    const bool background_counts = operation == MERGE_COPY || (operation == MERGE_OVER && background);
     for (uint32_t first = 0; first < target->height; first += BAND) {
         const uint32_t rows = min_u32(BAND, target->height - first);
         Columns columns;
@@ -212,7 +210,7 @@ static bool merge_bands(Lane *in, bool has_depth, unsigned operation, const Pixe
 
 bool glwall_merge_pixels(const uint8_t *packed, size_t bytes, bool has_depth, unsigned operation, const Pixels *target)
 {
-    if (operation > MERGE_UNDER ||
+    if (operation > MERGE_OVER ||
         ((operation == MERGE_NEARER || operation == MERGE_NEARER_OR_EQUAL) && !(has_depth && target->depth)))
         return false;
     Lane in = {(uint8_t *)packed, (uint8_t *)packed + bytes, false};

@@ -33,7 +33,6 @@ class Merge(IntEnum):
     NEARER = c_api.MERGE_NEARER
     NEARER_OR_EQUAL = c_api.MERGE_NEARER_OR_EQUAL
     OVER = c_api.MERGE_OVER
-    UNDER = c_api.MERGE_UNDER
 
 
 class Patch(NamedTuple):

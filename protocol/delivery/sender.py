@@ -274,7 +274,7 @@ class Sender:
         match kind:
             case Kind.NACK:
                 self.delivery.take_nack(peer, body, now)
-            case Kind.HEARTBEAT if body:
+            case Kind.HEARTBEAT:
                 self._take_heartbeat(peer, body, now)
             case Kind.FLIPPED:
                 self._take_flip(peer, body, now)
@@ -306,8 +306,6 @@ class Sender:
                 raise PeerError(read_text(body))
             case Kind.PROBE_OK | Kind.JUMBO_PROBE_OK | Kind.MULTICAST_FAILED:
                 self.delivery.take_probe_answer(peer, kind, now)
-            case Kind.HEARTBEAT:
-                pass
             case _ if kind in Verdicts.KINDS:
                 self.verdicts.take(peer.name, kind, body)
             case _ if kind in SoftPasses.KINDS:

@@ -81,7 +81,7 @@ class Node:
 
     def welcome(self, capabilities: Capabilities, codecs: Iterable[str], warnings: Iterable[str] = ()) -> None:
         welcome = Welcome(capabilities, list(codecs), self._listener.buffer_bytes, list(warnings))
-        self._say(Kind.WELCOME, welcome.to_json().encode())
+        self.tell(Kind.WELCOME, welcome.to_json().encode())
 
     def watch(self, fd: int) -> None:
         """Makes `pump` return when `fd` is readable too."""
@@ -136,11 +136,13 @@ class Node:
             self._intake.add_done_callback(lambda _: os.eventfd_write(self._news, 1))
 
     def send_input(self, payload: bytes) -> None:
-        self._say(Kind.INPUT, payload)
+        self.tell(Kind.INPUT, payload)
 
-    def tell(self, kind: Kind, body: bytes = b"") -> None:
-        """For what an owner has to say of its helpers."""
-        self._say(kind, body)
+    def tell(self, kind: Kind, body: bytes | memoryview = b"") -> None:
+        """Sends it to the head node at once, from any thread."""
+        with self._speaking:
+            self._channel.send(kind, body)
+            tcp.write(self._connection, self._channel.outbox)
 
     def ask_restart(self) -> None:
         with self._speaking:
@@ -149,13 +151,13 @@ class Node:
 
     def ask_figures(self) -> None:
         """They will come to `receiver.figures`."""
-        self._say(Kind.ASK_FIGURES)
+        self.tell(Kind.ASK_FIGURES)
 
     def send_notice(self, text: str) -> None:
-        self._say(Kind.NOTICE, text[:_LONGEST_TEXT].encode(errors="replace"))
+        self.tell(Kind.NOTICE, text[:_LONGEST_TEXT].encode(errors="replace"))
 
     def send_fault(self, text: str) -> None:
-        self._say(Kind.FAULT, text[:_LONGEST_TEXT].encode(errors="replace"))
+        self.tell(Kind.FAULT, text[:_LONGEST_TEXT].encode(errors="replace"))
 
     def note_soft(self, cause: str, size: tuple[int, int]) -> None:
         """The oldest message's frame showed an image soft. The news goes with the next report."""
@@ -164,26 +166,26 @@ class Node:
             self._channel.send(Kind.SOFT, SOFT.pack(self.receiver.drawn, *size) + text)
 
     def send_failed_check(self, key: int) -> None:
-        self._say(Kind.CHECK_FAILED, PASS_KEY.pack(key))
+        self.tell(Kind.CHECK_FAILED, PASS_KEY.pack(key))
 
     def send_verdict(self, finding: Finding | None) -> None:
         """Pixels were compared in the oldest message. Call it before `report_drawn`."""
-        self._say(Kind.COMPARED, COMPARED.pack(self.receiver.drawn))
+        self.tell(Kind.COMPARED, COMPARED.pack(self.receiver.drawn))
         for kind, body in finding.frames() if finding else ():
-            self._say(kind, body)
+            self.tell(kind, body)
 
     def send_pictures(self, pictures: Iterable[tuple[Sequence[int], bytes]]) -> None:
         self.receiver.pictures_wanted = False
         for rect, rgb in pictures:
-            self._say(Kind.PICTURE, RECT.pack(*rect))
+            self.tell(Kind.PICTURE, RECT.pack(*rect))
             for start in range(0, len(rgb), MAX_BODY_BYTES):
-                self._say(Kind.PIXELS, memoryview(rgb)[start : start + MAX_BODY_BYTES])
-        self._say(Kind.PICTURES_END)
+                self.tell(Kind.PIXELS, memoryview(rgb)[start : start + MAX_BODY_BYTES])
+        self.tell(Kind.PICTURES_END)
 
     def fail(self, reason: str) -> None:
         """Tells the head node why this one gives up, if it still listens."""
         with suppress(PeerError):
-            self._say(Kind.FAILED, reason[:_LONGEST_TEXT].encode(errors="replace"))
+            self.tell(Kind.FAILED, reason[:_LONGEST_TEXT].encode(errors="replace"))
 
     def close(self) -> None:
         self._closed.set()
@@ -195,11 +197,6 @@ class Node:
             self._leave_group()
         self._poller.close()
         os.close(self._news)
-
-    def _say(self, kind: Kind, body: bytes | memoryview = b"") -> None:
-        with self._speaking:
-            self._channel.send(kind, body)
-            tcp.write(self._connection, self._channel.outbox)
 
     def _wants_intake(self, now: float) -> bool:
         return now - self._bulk_at < _INTAKE_SECONDS or (self.reads_ahead and self._group is not None)
@@ -281,7 +278,7 @@ class Node:
                 with self._speaking:
                     self._tell_flip()
                     self._keep_membership(monotonic())
-                self._say(
+                self.tell(
                     Kind.HEARTBEAT, PULSE.pack(monotonic(), busy * HEARTBEAT_SECONDS, stalled * HEARTBEAT_SECONDS)
                 )
 

@@ -43,8 +43,8 @@ class Hello(NamedTuple):
             if len(stream.key) != 32 or not 0 < stream.first_block < 1 << 40:
                 raise ValueError("the stream key is out of range")
             build, node, head, layout = (str(fields[name]) for name in ("build", "node", "head", "layout"))
-            card = ShowCard.from_fields(fields.get("card", ShowCard()))  # any build may make an inquiry
-            return cls(build, node, head, layout, stream, Purpose(fields.get("purpose", Purpose.START)), card)
+            card = ShowCard.from_fields(fields["card"])
+            return cls(build, node, head, layout, stream, Purpose(fields["purpose"]), card)
         except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise PeerError(f"its greeting is malformed ({error!r})") from None
 

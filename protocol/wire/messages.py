@@ -30,7 +30,7 @@ class Kind(IntEnum):
     MULTICAST_FAILED = 18  # text: why the group cannot be joined
     STATUS = 19  # STATUS
     NACK = 20  # one HOLE for each damaged block
-    HEARTBEAT = 21  # PULSE, or nothing
+    HEARTBEAT = 21  # PULSE
     NOTICE = 22  # text
     PICTURE = 23  # RECT, then RGB rows that PIXELS continue
     PIXELS = 24

@@ -18,7 +18,7 @@ from glwall.protocol.delivery.spool import Spool
 from glwall.protocol.wire.blocks import ASIDE, BARRIER, KEYFRAME, Message, StreamKey
 from glwall.protocol.wire.datagrams import Arrivals, DatagramLayout
 from glwall.protocol.wire.endpoint import Multicast
-from glwall.protocol.wire.messages import Group, Kind
+from glwall.protocol.wire.messages import PULSE, Group, Kind
 
 LATENCY = 0.0001
 DEFAULT_BUFFER = 2 * 212_992
@@ -253,7 +253,7 @@ class Simulation:
 
     def _beat(self, node: SimulatedNode) -> None:
         if node.is_alive:
-            node.channel.send(Kind.HEARTBEAT)
+            node.channel.send(Kind.HEARTBEAT, PULSE.pack(self.now, 0, 0))
             self._speak(node)
             self.after(HEARTBEAT_SECONDS, partial(self._beat, node))
 
