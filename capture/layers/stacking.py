@@ -19,7 +19,7 @@ _POINTER_LAYER = 0  # no window has this id
 
 
 class Stacker:
-    """In each turn, `refresh` every window that is wanted, then `release_others`, then `update`."""
+    """In each turn, `refresh` every window that is wanted, then `update`, then `release_others`."""
 
     def __init__(self, display: Any, is_own: Callable[[int], bool], report: Callable[[str], None]) -> None:
         self._display = display

@@ -10,8 +10,8 @@ from types import TracebackType
 from typing import Self
 
 _SCRIPT = Path(__file__).absolute().with_name("reaper_process.py")
-# The shell ends at once, so the warden is no child of the launcher's, to be taken for one of the program's family.
-_IN_BACKGROUND = ("/bin/sh", "-c", '"$@" <&1 >/dev/null &', "glwall-warden")
+# The shell ends at once, so the reaper is no child of the launcher's, to be taken for one of the program's family.
+_IN_BACKGROUND = ("/bin/sh", "-c", '"$@" <&1 >/dev/null &', "glwall-reaper")
 
 
 class Reaper:
@@ -40,8 +40,8 @@ class Reaper:
             self._tell("dismissed")
         with self._line, suppress(OSError):
             self._line.shutdown(socket.SHUT_WR)
-            self._line.recv(1)  # returns when the warden has ended
+            self._line.recv(1)  # returns when the reaper has ended
 
     def _tell(self, line: str) -> None:
-        with suppress(OSError):  # a warden that was killed must not end the show
+        with suppress(OSError):  # a reaper that was killed must not end the show
             self._line.sendall(f"{line}\n".encode())

@@ -1,4 +1,4 @@
-"""The warden itself, which runs without the rest of glwall. Its arguments are a path to remove and a mark.
+"""The reaper itself, which runs without the rest of glwall. Its arguments are a path to remove and a mark.
 
 Each line of its input is a process to watch, or `dismissed`. If the input just ends, the launcher is gone.
 """

@@ -1,4 +1,4 @@
-// The interface of the frame diff, the bit packer and the pixel codec. docs/compression.md describes the formats.
+// The interface of the frame diff, the bit packer and the pixel codec. docs/compression.md describes the first.
 #pragma once
 
 #include "glapi/runtime/gl_types.h"

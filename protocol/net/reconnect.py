@@ -198,7 +198,7 @@ class Reconnector:
                 pid = inquire(state.endpoint, self._key).get("pid")
             except ConnectError:
                 continue
-            # One that has died with the show and been started again is the first that is seen here.
+            # A daemon that was restarted before the first inquiry does not count: it may have died of the show.
             first_pid = first_pid or pid
             if pid != first_pid:
                 with self._ringing:

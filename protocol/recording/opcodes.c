@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-// Files of format version 1 hold all this as it is. A change needs a new version, and a conversion of older files.
+// Recordings hold all this as it is. A change needs a new version, and a conversion of older files.
 #define PINNED(condition) _Static_assert(condition, "recordings depend on this; see docs/recordings.md")
 PINNED(OP_PART == 1 && OP_DATA == 2 && OP_REF == 3 && OP_RENEW == 4 && OP_FIRST_CALL == 8 && KIND_TEXT == 9);
 PINNED(MAX_CHUNK_BYTES == 2 << 20 && CACHE_BYTES == 96 << 20 && CACHE_UNIT == 16);

@@ -10,15 +10,15 @@ from glwall.protocol.wire.datagrams import DatagramLayout, Layouts
 
 class Kind(IntEnum):
     # From the head node.
-    HELLO = 1  # Hello, as JSON
+    HELLO = 1  # from Hello.to_greeting, or the last of that
     JOIN = 2  # Group, as JSON: listen there, and tell of the first probe
     LEAVE = 3  # the stream goes on over TCP alone, until the next JOIN
     PROGRESS = 4  # PROGRESS
     RETRANSMISSION = 5  # HOLE, then the pieces that it lacks
     ASK_PICTURES = 6
-    HELLO_PART = 7  # a piece of the layout, ahead of HELLO
+    HELLO_PART = 7  # the start of a long greeting
     RESTART = 8  # RESTART: the node is out of step, and starts again from the backlog that follows
-    SYNCED = 9  # IN_STEP: the backlog ends, and blocks follow
+    SYNCED = 9  # SYNCED: the backlog ends, and blocks follow
     FIGURES = 10  # JSON
     GOODBYE = 11  # the show has ended as it should
     HELPERS = 12  # JSON: the names of this node's helpers that are in step
@@ -62,7 +62,7 @@ class Kind(IntEnum):
     LINK_LABEL = 50  # which message follows, and its length
     LINK_DATA = 51
     # Frames that the connection's own sequence does not cover.
-    BLOCK = 32  # BLOCK_NUMBER, then a encrypted block
+    BLOCK = 32  # BLOCK_NUMBER, then an encrypted block
 
 
 PROGRESS = Struct("<QQ")  # the first block not yet multicast; messages that all nodes have drawn

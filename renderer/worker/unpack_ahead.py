@@ -8,7 +8,7 @@ from glwall.protocol.threads import Crew, named_threads
 from glwall.protocol.wire.blocks import END_SOURCE, NOT_RECORDS, PRESENT, Message
 from glwall.protocol.wire.unpacking import Streams
 
-_PART_OF_BULK_BYTES = 16 << 10  # a payload that ends no frame most often holds a full chunk
+_PART_OF_BULK_BYTES = 16 << 10  # a message that ends no frame most often unpacks to a full chunk
 
 
 def _is_bulk(message: Message) -> bool:

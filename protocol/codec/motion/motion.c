@@ -5,15 +5,16 @@
 
 enum {
     PAYING_PERCENT = 92, // of the plain cost
-    LABORIOUS = 4,       // effort for a word, beyond which a search is in vain unless it brings the cost down to:
+    // A search that takes more than LABORIOUS effort a word has paid only below LABORIOUS_PERCENT of the plain cost.
+    LABORIOUS = 4,
     LABORIOUS_PERCENT = 70,
     CLEAR_PERCENT = 12,    // of the plain cost: a matching that does as well has no rival
     ONE_RUN_PERCENT = 110, // of the matching's cost: rows that keep their place have the better past next time
     RECENT_LEADS = 16,     // pieces among which others of the same kind are sought
     LEAST_RADIUS = 4096,
     SHIFT_SHARE = 8, // a frame's rows are sought up to this fraction of the frame away
-    // Once effort in vain has reached MOST_DEBT, only pieces beside those that have paid are tried. Each word that
-    // pays makes up for a unit, and so do this many others.
+    // Once effort in vain has reached MOST_DEBT, only pieces beside those that have paid are tried. Each word of a
+    // piece that pays takes one unit off the debt, and so do WORDS_PER_EFFORT words of any other piece.
     WORDS_PER_EFFORT = 4,
     MOST_DEBT = 4 << 20,
     EFFORT_TO_FIT = 8000, // a column

@@ -30,7 +30,7 @@ def test_a_killed_launcher_leaves_no_process_and_no_folder(desktop, spawn, clean
     family = [os.pidfd_open(int(launcher.stdout.readline())) for _ in range(3)]
     assert Path(os.fsdecode(launcher.stdout.readline().strip())).is_socket()
     launcher.kill()
-    launcher.communicate(timeout=30)  # the warden and the local node hold standard error until they end
+    launcher.communicate(timeout=30)  # the reaper and the local node hold standard error until they end
     for process in family:
         cleanup.callback(os.close, process)
         assert select.select([process], [], [], 0)[0]
