@@ -178,7 +178,7 @@ class RingListener:
         self._socket.listen()
         self.fd = self._socket.fileno()
 
-    def accept(self, spare_frames: int = 1 << 30) -> Ring:
+    def accept(self, spare_frames: int) -> Ring:
         """Call it only when `fd` is readable. After `spare_frames`, the process's swaps wait for `Ring.allow`."""
         ring = Ring(self._socket.accept()[0], self.accepted, self._settings, spare_frames)
         self.accepted += 1

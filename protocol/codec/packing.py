@@ -26,7 +26,6 @@ from glwall.protocol.codec.delta import DiffDecoder, DiffEncoder, Section, check
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
 
 __all__ = [
-    "MAX_PAYLOAD_BYTES",
     "Codec",
     "CodecUnavailable",
     "Delta",
@@ -39,7 +38,6 @@ __all__ = [
 IS_DIFF, IN_BLOCKS = 1, 2
 BLOCK = struct.Struct("<BII")  # method, bytes of the body, bytes that follow
 MAX_BLOCKS = MAX_SECTIONS + MAX_DIFF_BYTES // LONGEST_STRETCH
-MAX_PAYLOAD_BYTES = 1 + MAX_DIFF_BYTES + MAX_BLOCKS * BLOCK.size
 
 _LEAST_BULK_SAVING = 0.002  # of a body: for less, both ends would copy all of it
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from operator import itemgetter
 from struct import Struct
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from glwall.protocol.codec.buffers import SHARED_BYTES, Address, Bytes, Spread, address, scratch
 from glwall.protocol.wire.c_api import JUMBO_SHIFT, LENGTH_SHIFT, MOST_RUNS, NUMBER_SHIFT, PieceLimits, PieceRun, load
@@ -85,12 +85,6 @@ class Arrivals(NamedTuple):
     slots: memoryview
     stride: int
     sizes: "array[int]"
-
-    @classmethod
-    def of(cls, arrivals: Sequence[Bytes]) -> Self:
-        stride = max(map(len, arrivals), default=0)
-        slots = bytearray().join(bytes(arrival).ljust(stride) for arrival in arrivals)
-        return cls(memoryview(slots), stride, array("I", map(len, arrivals)))
 
     def joined(self) -> bytes:
         return b"".join(self.slots[index * self.stride :][:size] for index, size in enumerate(self.sizes))

@@ -127,7 +127,7 @@ class Ends:
         os.environ["GLWALL_SOCKET"] = str(folder / "link")
         listener = RingListener(folder / "link", b"cache=1\ngl.version=4 6\n")
         with ThreadPoolExecutor() as launcher:
-            accepted = launcher.submit(listener.accept)
+            accepted = launcher.submit(listener.accept, spare_frames=1 << 30)
             self.shim.enter_context()
         self._link = accepted.result()
         self.call("glBindBuffer", self.node.enum("ARRAY_BUFFER"), 1 << 30)  # so that pointers are offsets

@@ -72,7 +72,7 @@ def record(
             while (ready := select.select([*streams, listener.fd, exited], [], [], PATIENCE)[0]) != [exited]:
                 assert ready, "the program hangs"
                 if ready[0] == listener.fd:
-                    link = listener.accept()
+                    link = listener.accept(spare_frames=1 << 30)
                     streams[link.fd] = Stream(link)
                 elif notice := streams[ready[0]].link.receive():
                     streams[ready[0]].take(notice, asks_after)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from glwall.protocol.delivery.reassembly import Reassembly
 from glwall.protocol.wire.blocks import BlockEncryptor, Message, StreamKey
-from glwall.protocol.wire.datagrams import SMALLEST_DATAGRAM, Arrivals, DatagramLayout, Layouts
+from glwall.protocol.wire.datagrams import SMALLEST_DATAGRAM, DatagramLayout, Layouts
 from glwall.protocol.wire.messages import HOLE
 from tests.fuzz.python.inputs import mutate_parts, part, parts
-from tests.protocol.delivery.simulation import datagrams
+from tests.protocol.delivery.simulation import datagrams, in_slots
 
 mutate = mutate_parts
 
@@ -55,7 +55,7 @@ def run(data: bytes) -> None:
         elif kind % 4 == GENUINE_ONES:
             arrivals += (GENUINE[index % len(GENUINE)] for index in body[:64])
         elif kind % 4 == ANNOUNCEMENT:
-            node.take_datagrams(Arrivals.of(arrivals[:_MOST_ARRIVALS]), now)
+            node.take_datagrams(in_slots(arrivals[:_MOST_ARRIVALS]), now)
             node.announce(STREAM.first_block + min(sum(body), len(BLOCKS)), now)
             arrivals, now = [], now + 1
             holes += node.take_holes(now)

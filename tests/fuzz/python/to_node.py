@@ -9,11 +9,11 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from glwall.protocol.crypto.channel import SECRET_BYTES, Channel, block_frame, whole_frames
 from glwall.protocol.delivery.receiver import Receiver
 from glwall.protocol.wire.blocks import PRESENT, BlockEncryptor, Message, StreamKey
-from glwall.protocol.wire.datagrams import LARGEST_DATAGRAM, PLAIN_DATAGRAM, Arrivals, DatagramLayout
+from glwall.protocol.wire.datagrams import LARGEST_DATAGRAM, PLAIN_DATAGRAM, DatagramLayout
 from glwall.protocol.wire.endpoint import PeerError
 from glwall.protocol.wire.messages import BACKLOG, HOLE, PROGRESS, RESTART, SYNCED, Group, Kind
 from tests.fuzz.python.inputs import mutate_parts, part, parts
-from tests.protocol.delivery.simulation import datagrams
+from tests.protocol.delivery.simulation import datagrams, in_slots
 
 mutate = mutate_parts
 
@@ -47,7 +47,7 @@ def run(data: bytes) -> None:
     with suppress(PeerError):
         for now, (kind, body) in enumerate(parts(data)):
             if kind == DATAGRAM:
-                receiver.take_datagrams(Arrivals.of([body]), now)
+                receiver.take_datagrams(in_slots([body]), now)
             elif kind == UNSEALED:
                 whole_frames(memoryview(body))
                 receiver.take_stream(body, now)
@@ -57,7 +57,7 @@ def run(data: bytes) -> None:
                 if kind == Kind.BLOCK:
                     receiver.take_stream(b"".join(block_frame(number, encrypted)), now)
                 else:
-                    receiver.take_datagrams(Arrivals.of(datagrams(DatagramLayout(), number, encrypted)), now)
+                    receiver.take_datagrams(in_slots(datagrams(DatagramLayout(), number, encrypted)), now)
             else:
                 head.outbox.clear()
                 head.send(kind, body)

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from glwall.protocol.codec.buffers import lease
 from glwall.protocol.codec.packing import (
-    MAX_PAYLOAD_BYTES,
     Codec,
     CodecUnavailable,
     Delta,
@@ -22,6 +21,7 @@ from glwall.protocol.codec.packing import (
 )
 from glwall.protocol.stream.c_api import MAX_CHUNK_BYTES
 from glwall.protocol.threads import Crew
+from glwall.protocol.wire.blocks import MAX_MESSAGE_BYTES
 from tests.support.records import KIND_COLOUR, KIND_PIXELS, KIND_POSITION, array, call, cubes, mesh, record
 
 
@@ -34,7 +34,7 @@ class Stream:
         payload = self.packer.pack(chunk, ends_frame, source, window)
         result = self.unpacker.unpack(payload)
         assert bytes(result) == bytes(chunk)
-        assert len(payload) <= MAX_PAYLOAD_BYTES
+        assert len(payload) <= MAX_MESSAGE_BYTES
         result[:] = bytes(len(result))  # replay may write to it
         return len(payload)
 

@@ -4,6 +4,7 @@ import heapq
 import itertools
 import json
 import random
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,6 +28,12 @@ DEFAULT_BUFFER = 2 * 212_992
 def datagrams(layout: DatagramLayout, number: int, encrypted: bytes) -> list[bytes]:
     batches = layout.batches(number, encrypted)
     return [header + piece for batch in batches for header, piece in zip(batch[::2], batch[1::2], strict=True)]
+
+
+def in_slots(arrivals: Sequence[bytes]) -> Arrivals:
+    stride = max(map(len, arrivals), default=0)
+    slots = bytearray().join(bytes(arrival).ljust(stride) for arrival in arrivals)
+    return Arrivals(memoryview(slots), stride, array("I", map(len, arrivals)))
 
 
 @dataclass
@@ -224,7 +231,7 @@ class Simulation:
         receiver.take_stream(data[cut:], self.now)
         arrivals, node.datagrams = node.datagrams, []
         if receiver.group is not None:
-            receiver.take_datagrams(Arrivals.of(arrivals), self.now)
+            receiver.take_datagrams(in_slots(arrivals), self.now)
             receiver.ask_for_holes(self.now)
             if receiver.deadline is not None:
                 self._alarm(receiver.deadline, node, partial(self._run_node, node))

@@ -34,7 +34,7 @@ def record(command, environment, node_gl) -> list[bytes]:
         listener = RingListener(folder / "link", settings)
         with running(command, env=preloading(environment, folder / "link")):
             assert select.select([listener.fd], [], [], 60)[0], "the scene made no context"
-            link = listener.accept()
+            link = listener.accept(spare_frames=1 << 30)
             while select.select([link.fd], [], [], 60)[0] and (notice := link.receive()):
                 head = Notice.from_buffer_copy(notice)
                 kind, size = head.kind, head.bytes
