@@ -9,6 +9,7 @@ from tests.renderer.replay.streams import (
     SLOT_POSITION,
     array_format,
     draw,
+    enum,
     floats,
     gl,
     start,
@@ -78,3 +79,21 @@ def test_list_that_executes_draws_before_a_later_framebuffer_is_bound(remote_nod
     stream = start() + gl.NewList(1, "COMPILE_AND_EXECUTE") + gl.Color3f(1, 0, 0) + gl.Rectf(-1, -1, 1, 1)
     stream += gl.BindFramebuffer("FRAMEBUFFER", 1) + gl.EndList()
     assert colours(remote_node_gl.replay(stream + wall.Present(1, 1))) == {RED}
+
+
+def test_a_program_that_is_probed_before_its_first_use_keeps_its_uniforms(remote_node_gl):
+    """Only a damaged stream gets there: it gives the name of the program in use to a new one."""
+    source = b"uniform float w; void main() { gl_Position = vec4(gl_Vertex.xyz, w); gl_TexCoord[0] = gl_Vertex; }"
+    stream = start() + gl.BindTexture("TEXTURE_2D", 1) + gl.TexStorage2D("TEXTURE_2D", 1, "RGB8", SIDE, SIDE)
+    stream += gl.BindFramebuffer("FRAMEBUFFER", 1)
+    stream += gl.FramebufferTexture2D("FRAMEBUFFER", "COLOR_ATTACHMENT0", "TEXTURE_2D", 1, 0)
+    stream += gl.ClearColor(1, 0, 0, 1) + gl.Clear("COLOR_BUFFER_BIT") + gl.BindFramebuffer("FRAMEBUFFER", 0)
+    stream += gl.Enable("TEXTURE_2D") + gl.TexEnvi("TEXTURE_ENV", "TEXTURE_ENV_MODE", "REPLACE")
+    stream += wall.CreateShader(1, "VERTEX_SHADER") + wall.ShaderSource(1, source) + gl.CompileShader(1)
+    program = wall.CreateShader(2, "PROGRAM") + gl.AttachShader(2, 1)
+    program += wall.LinkProgram(2, 1, words(enum("UNIFORM"), 0, 2) + b"w\0\0\0")
+    square = gl.Rectf(-1, -1, 1, 1)
+    stream += program + gl.UseProgram(2) + program + square
+    stream += gl.UseProgram(2) + gl.Uniform1f(0, 1) + square + wall.Present(1, 1)
+    layout = NodeLayout((2 * SIDE, 2 * SIDE), (Rect(0, 0, 2 * SIDE, 2 * SIDE),), (None,))
+    assert colours(remote_node_gl.replay(stream, layout=layout)) == {RED}
