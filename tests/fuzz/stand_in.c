@@ -68,16 +68,12 @@ static void get_integers(GLenum name, GLint *values)
     }
 }
 
-#define DEFINE_GET(function, type) \
-    static void function(GLenum name, type *values) \
-    { \
-        bool is_matrix = name == GL_PROJECTION_MATRIX || name == GL_MODELVIEW_MATRIX; \
-        for (int i = 0; i < (is_matrix ? 16 : name == GL_CURRENT_RASTER_POSITION ? 4 : 1); i++) \
-            values[i] = i % 5 == 0; \
-        if (name == GL_ALIASED_LINE_WIDTH_RANGE || name == GL_ALIASED_POINT_SIZE_RANGE) values[1] = 255; \
-    }
-DEFINE_GET(get_floats, GLfloat)
-DEFINE_GET(get_doubles, GLdouble)
+static void get_floats(GLenum name, GLfloat *values)
+{
+    int count = name == GL_TEXTURE_MATRIX ? 16 : name == GL_CURRENT_RASTER_POSITION ? 4 : 1;
+    for (int i = 0; i < count; i++) values[i] = i % 5 == 0;
+    if (name == GL_ALIASED_LINE_WIDTH_RANGE || name == GL_ALIASED_POINT_SIZE_RANGE) values[1] = 255;
+}
 
 static void get_parameter(GLuint object, GLenum name, GLint *value)
 {
@@ -106,7 +102,6 @@ static void bind(GLenum target, GLuint name)
     static const GLenum bindings[][2] = {
         {GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BINDING},
         {GL_ELEMENT_ARRAY_BUFFER, GL_ELEMENT_ARRAY_BUFFER_BINDING},
-        {GL_DRAW_INDIRECT_BUFFER, GL_DRAW_INDIRECT_BUFFER_BINDING},
         {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
         {GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
         {GL_RENDERBUFFER, GL_RENDERBUFFER_BINDING},
@@ -122,7 +117,6 @@ static void bind(GLenum target, GLuint name)
 static void enable(GLenum name) { *value_of(name) = 1; }
 static void disable(GLenum name) { *value_of(name) = 0; }
 static GLboolean is_enabled(GLenum name) { return *value_of(name); }
-static void use_program(GLuint name) { *value_of(GL_CURRENT_PROGRAM) = name; }
 static void attach_shader(GLuint program, GLuint shader) { state.shaders[shader % 2] = shader; }
 static GLint locate(GLuint program, const char *name) { return (int)(strlen(name) % 8) - 1; }
 static void bind_location(GLuint program, GLuint location, const char *name) { driver_reads(name, strlen(name)); }
@@ -182,7 +176,6 @@ static void *find(const char *name)
         {"glGetString", get_string},
         {"glGetIntegerv", get_integers},
         {"glGetFloatv", get_floats},
-        {"glGetDoublev", get_doubles},
         {"glGetProgramiv", get_parameter},
         {"glGetShaderiv", get_parameter},
         {"glGetBufferParameteriv", get_parameter},
@@ -193,12 +186,9 @@ static void *find(const char *name)
         {"glBindTexture", bind},
         {"glBindRenderbuffer", bind},
         {"glBindFramebuffer", bind},
-        {"glIsFramebuffer", success},
-        {"glIsRenderbuffer", success},
         {"glEnable", enable},
         {"glDisable", disable},
         {"glIsEnabled", is_enabled},
-        {"glUseProgram", use_program},
         {"glAttachShader", attach_shader},
         {"glGetAttachedShaders", get_shaders},
         {"glGetUniformLocation", locate},

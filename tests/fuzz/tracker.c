@@ -10,8 +10,6 @@
 
 enum { PAGE_BYTES = 1 << 16 }; // a multiple of every page size
 
-
-
 // Under AddressSanitizer a new cache for each input takes too long, so the linker sends calloc and free here.
 static void *cache;
 void *__real_calloc(size_t count, size_t bytes);

@@ -165,7 +165,7 @@ void lists_compile_record(const uint32_t *record)
         listing = tracker_follows_capability(record[1]) || client_slot_of(CLIENT, record[1]) != NO_SLOT ? LIST_DEFERRED
                                                                                                         : LIST_NATIVE;
     if (HOOKS_EXIST(compile) && !list->in_primitive) {
-        ListEntry entry = {.opcode = opcode, .step_weight = list->open.weight, .listing = listing};
+        ListEntry entry = {.step_weight = list->open.weight, .listing = listing};
         entry.spoils_step = changes_matrix ? list->open.draws : listing == LIST_DRAW && list->open.changes_matrix;
         HOOKS_CALL(compile, &entry);
         listing = entry.listing;

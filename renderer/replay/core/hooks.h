@@ -27,12 +27,11 @@ typedef struct {
     bool is_unplanned; // it has had a trial, and now runs once, just as it is
 
     // Hooks set the rest.
-    bool skips;            // only if `may_skip`
-    bool may_be_overlay;   // it must reach the driver untouched, so that what it covers can be measured
-    bool wants_trial;      // it first runs between begin_trial and end_trial, and is then placed anew
-    bool is_held;          // in a list of ours until after_draw, so nothing is prepared meanwhile
-    bool needs_after_draw; // without this, after_draw is not called
-    bool watches_next;     // the next draw is prepared even if no state has changed
+    bool skips;          // only if `may_skip`
+    bool may_be_overlay; // it must reach the driver untouched, so that what it covers can be measured
+    bool wants_trial;    // it first runs between begin_trial and end_trial, and is then placed anew
+    bool is_held;        // in a list of ours until after_draw, so nothing is prepared meanwhile
+    bool watches_next;   // the next draw is prepared even if no state has changed
 } DrawScope;
 
 // The client arrays that came with a draw, by slot.
@@ -96,7 +95,6 @@ typedef struct {
 
 // A command on its way into a display list. Hooks may change the last two fields.
 typedef struct {
-    uint32_t opcode;
     uint32_t step_weight; // records or vertices so far, in the driver's list that is open
     bool spoils_step;     // with it, that list would both draw and change a matrix, and so could not run twice
     Listing listing;

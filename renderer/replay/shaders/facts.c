@@ -59,7 +59,6 @@ ShaderProgram *facts_study(Program *program)
         .has_effects = found & FACT_HAS_EFFECTS,
         .fetches_colours = found & FACT_FETCHES_COLOURS,
         .counts_pixels = found & FACT_COUNTS_PIXELS,
-        .uses_derivatives = found & FACT_USES_DERIVATIVES,
         .sets_point_size = found & FACT_SETS_POINT_SIZE,
         .has_fragment_shader = own->stages & 1u << STAGE_FRAGMENT,
     };
@@ -104,7 +103,6 @@ const ShaderFacts *shaders_facts(void)
         all->has_effects |= facts->has_effects;
         all->fetches_colours |= facts->fetches_colours;
         all->counts_pixels |= facts->counts_pixels;
-        all->uses_derivatives |= facts->uses_derivatives;
         all->has_fragment_shader |= facts->has_fragment_shader && programs[i] == programs_at_stage(STAGE_FRAGMENT);
         if (programs[i]->last_stage >= 0) all->sets_point_size = facts->sets_point_size;
     }

@@ -19,7 +19,6 @@ typedef struct {
     bool fetches_colours; // reads the framebuffer
     bool
         counts_pixels; // gl_FragCoord, derivatives, texel fetches, offsets, gathers or sizes: the self-check watches it
-    bool uses_derivatives;
     bool sets_point_size;
     bool has_fragment_shader;
 } ShaderFacts;

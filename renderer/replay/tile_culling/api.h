@@ -5,7 +5,7 @@
 
 // Array draws and the steps of display lists, once for each pass. Without tile culling all stay zero.
 typedef struct {
-    uint64_t draws, skipped_draws, vertices, skipped_vertices;
+    uint64_t draws, skipped_draws;
 } CullCounts;
 
 EXPORT void glwall_count_culled(const Replayer *replayer, CullCounts *counts);

@@ -104,8 +104,6 @@ static inline void cull_count(uint64_t vertices, uint64_t skipped, bool was_test
     bool is_skipped = skipped && skipped == vertices;
     own->counts.draws++;
     own->counts.skipped_draws += is_skipped;
-    own->counts.vertices += vertices;
-    own->counts.skipped_vertices += skipped;
     if (was_tested && vertices < SMALL_DRAW) own->gain += (int64_t)skipped + is_skipped * CALL_COST - TEST_COST;
 }
 

@@ -29,8 +29,6 @@ class Replayed:
     pictures: list[tuple[Rect, bytes]]
     draws: int = 0
     skipped_draws: int = 0
-    vertices: int = 0
-    skipped_vertices: int = 0
 
     def canvas(self, size):
         picture = Image.new("RGB", size)
@@ -50,8 +48,8 @@ def _add_counts(node_gl, replayed, sign):
     counts = c_api.CullCounts()
     for each in node_gl.views:
         library.glwall_count_culled(each.replayer(0), counts)
-        for name in ("draws", "skipped_draws", "vertices", "skipped_vertices"):
-            setattr(replayed, name, getattr(replayed, name) + sign * getattr(counts, name))
+        replayed.draws += sign * counts.draws
+        replayed.skipped_draws += sign * counts.skipped_draws
 
 
 def replay(frames, layouts, culls=True):
