@@ -12,13 +12,11 @@ void shaders_attach(View *view);
 // facts.c. All is about the coming draw, over all its stages. A program is studied when it is first asked about, and
 // after that these are cheap.
 typedef struct {
-    uint64_t key; // hash of the sources: the same on every node, and for a late joiner. 0 for fixed function
-    const char
-        *unknown; // NULL, or why it must not be drawn at another resolution: "the built-in X", "a SPIR-V shader", ...
+    uint64_t key;         // hash of the sources: the same on every node, and for a late joiner. 0 for fixed function
+    const char *unknown;  // NULL, or why it must not be drawn at another resolution, such as "a SPIR-V shader"
     bool has_effects;     // image or buffer stores, or atomics, in any stage
     bool fetches_colours; // reads the framebuffer
-    bool
-        counts_pixels; // gl_FragCoord, derivatives, texel fetches, offsets, gathers or sizes: the self-check watches it
+    bool counts_pixels;   // gl_FragCoord, derivatives, texel fetches, offsets, gathers or sizes
     bool sets_point_size;
     bool has_fragment_shader;
 } ShaderFacts;
@@ -32,8 +30,7 @@ bool shaders_are_placed(void); // false if gl_FragCoord or the viewport's stretc
 typedef struct {
     GLenum target;        // GL_TEXTURE_2D ...
     int unit;             // as the uniform or layout(binding) says now
-    bool may_read_detail; // the fragment stage reads it, and each read can be redirected (else it reads the base, which
-                          // is right but soft)
+    bool may_read_detail; // the fragment stage reads it, and each read can be redirected; else it reads the base
     bool fetches;         // some read is a texelFetch
 } ShaderSampler;
 int shaders_samplers(const ShaderSampler **samplers); // the active ones; each element of an array counts
@@ -51,9 +48,9 @@ typedef struct {
     int index;                 // in shaders_samplers()
     int unit;                  // where upscale/ has bound the detail, with the base's filters
     float scale[2], offset[2]; // detail texel position = base texel position * scale + offset
-    float bounds[4];           // x0, y0, x1, y1 in base texels: reads inside take the detail, the others the base.
-                     // A side that lies on the image's edge with a clamping wrap mode is given as +-1e9; clamp into the
-                     // detail there
+    // x0, y0, x1, y1 in base texels: reads inside take the detail, the others the base. A side on the image's edge is
+    // given as +-1e9 if the wrap mode clamps, so that reads past it are clamped into the detail.
+    float bounds[4];
     float size[2], detail_size[2];
     // texelFetch(p) reads the detail at base position  p + 0.5 + (fract(xy * rate + phase) - 0.5) * spread,
     // where xy is the program's gl_FragCoord.xy (lower-left origin, pixel centres at .5). Fetches read the base if

@@ -196,7 +196,6 @@ void replay_glLineWidth(GLfloat width)
 void replay_glLineStipple(GLint factor, GLushort pattern)
 {
     context->tile->window_state.stipple_factor = MAX(1, MIN(factor, MAX_STIPPLE_FACTOR));
-
     context->tile->window_state.stipple_pattern = pattern;
     apply_line_stipple();
 }

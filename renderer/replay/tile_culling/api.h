@@ -1,4 +1,4 @@
-// The interface for asking how much tile culling has left out.
+// How much tile culling has left out. No pixel shows that, so tests ask it here.
 #pragma once
 
 #include "renderer/replay/core/api.h"

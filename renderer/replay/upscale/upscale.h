@@ -334,24 +334,24 @@ void demand_propagate(void);
 
 // probes.c
 typedef enum { PROBE_FOR_READS, PROBE_FOR_FETCHES, PROBE_FOR_SPRITES } ProbeKind;
-bool probes_begin(const Layout *destination, ProbeKind kind,
-                  bool is_whole); // binds the framebuffer, and sets the target
+// These two bind the probe's framebuffer, and set the target.
+bool probes_begin(const Layout *destination, ProbeKind kind, bool is_whole);
 bool probes_begin_over(Area area, Area extent, bool writes);
 void probes_end(void);
 GLuint probes_framebuffer(const Plane *image);
 void probes_read_back(const Plane *image, int rows, GLubyte *cells);
 const GLubyte (*probes_read_cells(void))[4]; // of the last probe, row by row
 Mapping probes_read(const Image *source, bool fetches);
-
-// probe_fit.c
 typedef struct {
     float read[PROBE_SIDE][PROBE_SIDE][2]; // where in the source; NAN if nowhere
     Target target;
     Area needed;
 } ProbeSamples;
-const ProbeSamples *probes_sample(const int size[2]); // in probes.c; the size is the source's
-Mapping probe_fit(const ProbeSamples *samples, bool fetches);
+const ProbeSamples *probes_sample(const int size[2]); // of the last probe; the size is the source's
 void probes_decode(const GLubyte (*cells)[4], const int size[2], ProbeSamples *samples);
+
+// probe_fit.c
+Mapping probe_fit(const ProbeSamples *samples, bool fetches);
 
 // late_probes.c
 bool late_probes_keep(Image *source, Reader reader); // the probe that has just been drawn, before probes_end

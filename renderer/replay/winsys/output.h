@@ -8,7 +8,8 @@ EXPORT const char *glwall_open(void *x_display, const unsigned long *windows, in
 EXPORT void glwall_choose_device(void *egl_device); // for the next glwall_open
 EXPORT int glwall_longest_side(void);
 
-// Makes a context of that API current and returns its version as 10 * major + minor, or 0. The next asks it.
+// Makes a context of that API current and returns its version as 10 * major + minor, or 0.
+// glwall_string and glwall_integer then ask that context.
 EXPORT int glwall_probe(int api);
 EXPORT const char *glwall_string(GLenum name, int index);
 EXPORT bool glwall_take_shortage(void); // whether the driver has run out of memory since the last call

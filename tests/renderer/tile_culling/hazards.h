@@ -1,7 +1,7 @@
 // What the scenes of this folder share. Each hazard draws in a cell of its own, which is the unit square under a
 // perspective camera. Most first draw far outside the window, so that every tile has bounds that say so, and then bring
 // the shape into the cell by some other way than a new draw.
-// HAZARDS_TARGET=texture or samples draws offscreen first.
+// HAZARDS_TARGET=plain or samples draws in a renderbuffer first.
 #include "scene.h"
 
 enum { COLUMNS = 7, ROWS = 5, CORNERS = 12, FRAME_OF_CHANGE = 2 };

@@ -65,7 +65,7 @@ def test_no_pixel_changes(assert_only_saves, scene, canvas):
 
 @full
 @pytest.mark.parametrize("scene", SCENES)
-@pytest.mark.parametrize("target", ["texture", "samples"])
+@pytest.mark.parametrize("target", ["plain", "samples"])
 def test_offscreen_only_the_detail_is_culled(assert_only_saves, scene, target):
     assert_only_saves(scene, tiles.grid((1400, 960), 4, 4)[1::3], 0.1, target)
 
