@@ -26,7 +26,7 @@ from glwall.renderer.daemon.status import Inquiries
 from glwall.renderer.daemon.worker_process import Orphans, Worker, WorkerEvent, WorkerTask
 from glwall.wall.layout.geometry import NodeLayout
 
-_FAREWELL_SECONDS = 1.0  # how long a new show waits for the end of the last one to become known
+_QUEUE_SECONDS = 1.0  # how long a new show waits for the end of the last one to become known, or for a spare
 _STUCK_SECONDS = 1.0  # how long a worker may take to notice that its show has ended
 _RECONNECT_SECONDS = 0.3  # a head node that lacks this node calls more often than this
 _SECONDS_TO_STOP = 8.0  # for a head node that has been told to end its show
@@ -103,17 +103,15 @@ class _Daemon:
         self._shows = ShowStack()
         self._ended: dict[str, str] = {}  # why, by the id of each show that may not come back
         self._last_refused = ""
-        self._queue: list[
-            tuple[float, AcceptedConnection[Hello]]
-        ] = []  # head nodes, after the time at which to turn them away
+        # Head nodes, each after the time at which its wait ends.
+        self._queue: list[tuple[float, AcceptedConnection[Hello]]] = []
         self._inquiries = Inquiries(node.name, self._headless)
         self._node_tests = node_tests.NodeTests(self._headless)
         self._display = None if self._headless else _watch_display()
         self._display_losses = 0
         self._display_fault: str | None = None
-        self._blank_at = (
-            monotonic() + _RECONNECT_SECONDS
-        )  # after a restart in mid-show, the first worker is for the show
+        # After a restart in mid-show, the first worker is for the show.
+        self._blank_at = monotonic() + _RECONNECT_SECONDS
         self._is_ready = False  # a worker has had its windows up
 
     def run(self, acceptor: Acceptor[Hello]) -> None:
@@ -193,6 +191,11 @@ class _Daemon:
         self._workers.append(worker := Worker(self._headless, predecessor))
         return worker
 
+    @property
+    def _unborn_spare(self) -> Worker | None:
+        """The spare, until it has been forked. That takes a moment, or for ever if the worker before it hangs."""
+        return self._spare if self._spare and not self._spare.pid else None
+
     def _take_spare(self) -> Worker:
         """It must be given a job, at which it forks the next one."""
         spare = self._spare
@@ -233,7 +236,7 @@ class _Daemon:
         elif purpose is Purpose.STOP:
             self._stop(accepted)
         elif purpose is not Purpose.INQUIRY:
-            self._queue.append((monotonic() + _FAREWELL_SECONDS, accepted))
+            self._queue.append((monotonic() + _QUEUE_SECONDS, accepted))
         else:
             self._look_at_display()
             self._inquiries.add(accepted)
@@ -273,6 +276,8 @@ class _Daemon:
         hello = accepted.hello
         if hello.purpose is Purpose.JOIN and hello.card.id in self._ended:
             accepted.reject(self._ended[hello.card.id])
+        elif self._unborn_spare and now < deadline:
+            self._queue.append((deadline, accepted))
         elif (objection := self._shows.objection(hello)) is None:
             for show in self._shows.superseded_by(hello):
                 self._end_show(show)  # its worker, stuck or not, goes when the new one's windows are up
@@ -300,6 +305,8 @@ class _Daemon:
         self._report(f"show from {accepted.hello.head} {'begins' if is_start else 'is joined'}")
         for warning in warnings:
             self._report(f"node {self._node.name}: {warning}")
+        if overdue := self._unborn_spare:
+            self._retire(overdue)
         worker = self._take_spare()
         worker.assign(
             WorkerTask.SHOW,

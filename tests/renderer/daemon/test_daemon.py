@@ -159,6 +159,32 @@ def test_a_show_starts_although_the_spare_has_died(start_daemon):
         assert eventually(lambda: len(children(daemon.process.pid)) == 2)
 
 
+STOPS_BEFORE_A_FORK = """
+import os, signal
+
+def stop_once():
+    if os.path.exists({marker!r}):
+        os.unlink({marker!r})
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+os.register_at_fork(before=stop_once)
+"""
+
+
+def test_a_show_starts_although_a_worker_hangs_before_it_has_forked_the_spare(start_daemon, xvfb, tmp_path):
+    marker = tmp_path / "stop"
+    (tmp_path / "sitecustomize.py").write_text(STOPS_BEFORE_A_FORK.format(marker=str(marker)))
+    daemon = start_daemon(xvfb(320, 240).environment(PYTHONPATH=str(tmp_path)))
+    with connect(daemon.endpoint) as head:
+        head.stop_calling()
+        marker.touch()
+        head.send(0, b"\xff" * 99, show=True)
+        head.drain()
+    assert eventually(lambda: not marker.exists())  # the worker for the idle screen has stopped
+    with connect(daemon.endpoint) as head:
+        assert head.live_nodes == ["solo"]
+
+
 def test_refusals_say_why_and_do_no_harm(start_daemon):
     daemon = start_daemon()
     with pytest.raises(ConnectError, match=r"node solo at 127\.0\.0\.1:\d+: it has a different key"):
