@@ -73,6 +73,13 @@ class _FailedLink(NamedTuple):
     cause: str
 
 
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(socket.gethostbyname(host)).is_loopback
+    except (OSError, UnicodeError):
+        return False
+
+
 class Coordinator:
     def __init__(self, ranks: Ranks, report: Callable[[str], None]) -> None:
         self.frames = self.frames_shown = 0
@@ -91,6 +98,7 @@ class Coordinator:
         self._frame_limit: int | None = None
         self._is_chain = self._is_stopping = self._has_failed = False
         self._nodes: dict[str, PixelDestination] = {}
+        self._hosts: Mapping[str, str] = {}
         self._ports: dict[str, int] = {}
         self._merge_ms: dict[str, float] = {}
         self._failed_links: dict[tuple[str, int], _FailedLink] = {}  # by node and port
@@ -104,13 +112,14 @@ class Coordinator:
     ) -> None:
         """`hosts` has where each node is, by name."""
         self.wall = wall
+        self._hosts = hosts
         self._frame_limit = settings.frames
         self._is_chain = settings.is_chain
         self._poller.register(wall, select.EPOLLIN)
         firsts = accumulate((layout.screen_count for layout in layouts.values()), initial=0)
         for (name, layout), first in zip(layouts.items(), firsts, strict=False):
-            self._nodes[name] = PixelDestination(name, socket.gethostbyname(hosts[name]), 0, first, layout.screen_count)
-        is_spread = self._ranks.is_spread or not all(ip_address(n.host).is_loopback for n in self._nodes.values())
+            self._nodes[name] = PixelDestination(name, "", 0, first, layout.screen_count)
+        is_spread = self._ranks.is_spread or not all(_is_loopback(hosts[name]) for name in layouts)
         wall.cue(ROLE_CUE, settings.role(None, "" if is_spread else LOOPBACK).pack())
         self._tell_all(settings)
 
@@ -223,11 +232,21 @@ class Coordinator:
                     case MergeTime(merge_ms):
                         self._merge_ms[node] = merge_ms
                     case Listening(port):
-                        self._ports[node] = port
-                        self._wants_frame = self.frames > 0
+                        self._locate(node, port)
         self._ports = {node: self._ports[node] for node in wall.live_nodes if node in self._ports}
         for text in wall.take_notices():
             self.say(f"unsupported on the wall: {text}")
+
+    def _locate(self, node: str, port: int) -> None:
+        """A node's name is looked up only once it is in the show, as a machine that is off may have no address."""
+        try:
+            address = socket.gethostbyname(self._hosts[node])
+        except OSError as error:
+            self._fail(0, f"it cannot look up {self._hosts[node]}, the host of node {node}: {error.strerror}")
+            return
+        self._nodes[node] = self._nodes[node]._replace(host=address)
+        self._ports[node] = port
+        self._wants_frame = self.frames > 0
 
     def _advance(self, wall: Head, now: float) -> None:
         states = self._states

@@ -97,6 +97,15 @@ def test_a_lost_node_comes_back(parts, across, way):
     assert_matches(parts.picture, parts.native(GRID.canvas, BLADES="still"), parts.folder, GRID.screens)
 
 
+@FULL
+def test_a_node_whose_name_has_no_address_is_left_out(parts, across):
+    wall, how = across
+    wall.path.write_text(wall.path.read_text().replace("10.77.0.3", "off.invalid"))
+    parts.run(1, ["--wall", wall.path, "--parts", "depth"], parts.blades(GRID.canvas), status=1, **how)
+    assert parts.stats["frames"] == 4
+    assert_matches(parts.picture, parts.native(GRID.canvas), parts.folder, GRID.screens[:2])
+
+
 def test_without_mpirun(parts):
     parts.run(None, ["--parts", "blend"], parts.blades(), BLADES="blend")
     assert_matches(parts.picture, parts.native(BLADES="blend"), parts.folder)
