@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -36,15 +36,15 @@ def launch(
     switches: Switches,
     layouts: Mapping[str, NodeLayout],
     nodes: Wall | LocalNodes,
-    source: WallSource | None = None,
-    services: Sequence[Service] = (),
+    source: WallSource | None,
 ) -> int:
     local = nodes if isinstance(nodes, LocalNodes) else None
     card = make_card(options, getattr(options, "plays", None) or options.program)
+    services: list[Service] = []
     if source is not None:
         from glwall.capture.services.from_wall import room_services
 
-        services = [*services, *room_services(source.wall), _watch(source, layouts, local, card)]
+        services = [*room_services(source.wall), _watch(source, layouts, local, card)]
     show_options = ShowOptions(
         options.program,
         layouts,

@@ -10,7 +10,6 @@ from glwall.capture.errors import LaunchError
 from glwall.capture.launcher.narration import Narration
 from glwall.capture.launcher.options import ShowOptions
 from glwall.capture.ring.reader import RingError
-from glwall.capture.services.base import Service
 from glwall.cli.launch import connect
 from glwall.cli.messages import MISUSED, Refusal, refusing, report
 from glwall.cli.outputs import check_show_outputs
@@ -36,9 +35,7 @@ from glwall.wall.layout.geometry import NodeLayout, Sharpness
 _REFUSALS = (Refusal, LaunchError, RingError, ConnectError, KeyFileError, WriteError)
 
 
-def run_parts(
-    options: Namespace, command: Sequence[str], services: Sequence[Service], name: str | Sequence[str]
-) -> int:
+def run_parts(options: Namespace, command: Sequence[str], name: str | Sequence[str]) -> int:
     unbind()
     with refusing(LaunchError):
         pmi = connect_pmi()
@@ -49,7 +46,7 @@ def run_parts(
         if pmi:
             stack.enter_context(relaying(pmi))
         try:
-            status = _run(stack, client, options, command, services, name)
+            status = _run(stack, client, options, command, name)
         except _REFUSALS as error:
             status = getattr(error, "status", 1)
             client.fail(str(error), status)
@@ -64,7 +61,6 @@ def _run(
     client: RankClient,
     options: Namespace,
     command: Sequence[str],
-    services: Sequence[Service],
     name: str | Sequence[str],
 ) -> int:
     # The rank's renderer draws the part, so a preview would draw it a second time.
@@ -91,7 +87,7 @@ def _run(
             screenshot=options.screenshot,
             stats=options.stats,
         )
-        show = _open_wall(stack, client.coordinator, replace(show, services=services), options, switches, name)
+        show = _open_wall(stack, client.coordinator, show, options, switches, name)
     else:
         show.check(opens_windows_here=False)
     client.wait_for(lambda: client.settings)
@@ -122,7 +118,7 @@ def _open_wall(
         wall = replace(source.wall, helper_nodes=())  # the nodes draw nothing that a helper could share
         for warning in wall.warnings():
             report(warning)
-        services = [*show.services, *room_services(wall), WallEditNotice([wall.path, *wall.files])]
+        services = [*room_services(wall), WallEditNotice([wall.path, *wall.files])]
         show = replace(show, layouts=source.layouts(wall), services=services)
     else:
         for warning in idle_without_wall(switches):

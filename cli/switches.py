@@ -65,10 +65,10 @@ class Switches(NamedTuple):
     verify: str
     sync: int
     window: str | None
-    split: str = "2d"
-    readback: str = "async"
-    roi: str = "on"
-    show: str = "window"
+    split: str
+    readback: str
+    roi: str
+    show: str
 
 
 def read_switches(environment: Mapping[str, str]) -> Switches:

@@ -15,7 +15,7 @@ from glwall.operations.network import examine_network
 from glwall.operations.parallel import for_each
 from glwall.operations.query import Answer, QueryTarget, Silent, ask, try_asking
 from glwall.operations.ssh import Session
-from glwall.operations.start_stop import berth_of, cut_off
+from glwall.operations.start_stop import cut_off, daemon_dir_of
 from glwall.operations.versions import require_same_build
 from glwall.protocol.crypto.keys import KeyFileError, key_path, load_key
 from glwall.protocol.net.inquiry import ask_trial
@@ -180,7 +180,9 @@ class _NodeCheck:
         if self._session is None or silence.check != "reach":
             return finding
         try:
-            seen = self._session.ask("look", _ASKING_SECONDS, daemon_dir=berth_of(self._wall, self.node), key=key.hex())
+            seen = self._session.ask(
+                "look", _ASKING_SECONDS, daemon_dir=daemon_dir_of(self._wall, self.node), key=key.hex()
+            )
         except Trouble:
             return finding
         if seen["answers"]:

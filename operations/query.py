@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from glwall.operations.errors import Trouble
 from glwall.operations.firewall import control_advice
-from glwall.operations.versions import UPGRADE_ADVICE
+from glwall.operations.versions import UPGRADE_ADVICE, require_same_build
 from glwall.protocol.crypto.handshake import OtherProtocol, Stranger
 from glwall.protocol.net.connect import explain
 from glwall.protocol.net.inquiry import inquire
@@ -72,3 +72,14 @@ def try_asking(node: Node, key: bytes) -> Answer | Silent:
         return ask(QueryTarget.of(node), key)
     except Silent as silence:
         return silence
+
+
+def try_asking_same_build(node: Node, key: bytes) -> Answer | Silent:
+    """A daemon of another build counts as silent."""
+    answer = try_asking(node, key)
+    if not isinstance(answer, Silent):
+        try:
+            require_same_build(answer["build"])
+        except Trouble as trouble:
+            return Silent("version", trouble.cause, trouble.advice)
+    return answer

@@ -24,7 +24,7 @@ ANSWER_MARK = "glwall-answer:"  # start-up files may print anything before it
 
 _CONNECT_SECONDS = 5
 _GREETING_SECONDS = 30.0
-_MISUSED, _NOT_FOUND, _SSH_FAILED = 2, 127, 255
+_NOT_FOUND, _SSH_FAILED = 127, 255
 _ATTEMPTS = 8  # sshd turns callers away while more than ten are logging in, as with many nodes on one machine
 _TURNED_AWAY = "its SSH server hangs up at once"
 _DESTINATION = re.compile(r"(\w[\w.@+-]*@)?\w[\w.:+-]*")  # a ProxyCommand puts the host and the user into a shell line
@@ -74,7 +74,6 @@ _COMPLAINTS = [
     ("No route to host", "SSH gets no answer", "check the node's power, cable and address"),
     ("Network is unreachable", "SSH finds no way there", "check the address, and this machine's network"),
     ("kex_exchange_identification", _TURNED_AWAY, "try `{login}`, and read the server's log"),
-    ("invalid choice: 'up'", "its glwall is too old for this", "install the head node's version on it"),
 ]
 
 
@@ -172,7 +171,7 @@ class Session:
             self._process.wait(_CONNECT_SECONDS)
         said = self._error_text()
         for sign, cause, advice in _COMPLAINTS:
-            if sign in said and self._process.returncode in (_SSH_FAILED, _MISUSED):
+            if sign in said and self._process.returncode == _SSH_FAILED:
                 return Trouble(cause, advice.format(login=self._login()), last_lines(said, 1))
         if self._process.returncode == _NOT_FOUND:
             places = self._chosen or f"{_own_path()}, on its PATH or in ~/.local/bin"

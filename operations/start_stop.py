@@ -27,7 +27,7 @@ def ensure_key(report: Callable[[str], None]) -> bytes:
     return load_key(report=report)
 
 
-def berth_of(wall: Wall, node: Node) -> dict[str, object]:
+def daemon_dir_of(wall: Wall, node: Node) -> dict[str, object]:
     return {"wall": f"{socket.gethostname()}:{wall.path.resolve()}", **QueryTarget.of(node)._asdict()}
 
 
@@ -38,7 +38,7 @@ def bring_up(wall: Wall, node: Node, key: bytes, headless: bool) -> str:
         outcome: str = session.ask(
             "start",
             TRIAL_SECONDS + START_SECONDS + _STOP_SECONDS,
-            daemon_dir=berth_of(wall, node),
+            daemon_dir=daemon_dir_of(wall, node),
             key=key.hex(),
             wall_file=wall.path.read_bytes().hex(),
             screens=_screens_of(node),
@@ -70,7 +70,7 @@ def _screens_of(node: Node) -> object:
 
 def bring_down(wall: Wall, node: Node) -> str:
     with Session(node.ssh) as session:
-        if session.ask("stop", _STOP_SECONDS, daemon_dir=berth_of(wall, node)):
+        if session.ask("stop", _STOP_SECONDS, daemon_dir=daemon_dir_of(wall, node)):
             return "stopped"
     with suppress(Trouble, KeyFileError):
         ask(QueryTarget.of(node), load_key())

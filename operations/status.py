@@ -9,13 +9,12 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
-from glwall.operations.errors import Trouble, printable
+from glwall.operations.errors import printable
 from glwall.operations.findings import Verdict
 from glwall.operations.health import Show, all_shows, entry_in, find_show, judge_in_show
 from glwall.operations.monitors import judge_display, judge_monitors
 from glwall.operations.parallel import for_each
-from glwall.operations.query import Answer, Silent, try_asking
-from glwall.operations.versions import require_same_build
+from glwall.operations.query import Answer, Silent, try_asking_same_build
 from glwall.protocol.wire.show_card import Area
 from glwall.wall.wall import Node, Wall
 
@@ -25,7 +24,7 @@ _STYLES = {"showing": "green", "idle": "", "starting": "yellow", "joining": "yel
 
 
 def gather(wall: Wall, nodes: Sequence[Node], key: bytes) -> Status:
-    answers = for_each(nodes, lambda node: _ask(node, key))
+    answers = for_each(nodes, lambda node: try_asking_same_build(node, key))
     show = find_show(answers, [node for node in wall.all_nodes if node not in nodes], key)
     shows = all_shows(answers)
     if show and not any(each["figures"] for each in shows):
@@ -43,16 +42,6 @@ def gather(wall: Wall, nodes: Sequence[Node], key: bytes) -> Status:
 def _listed(show: Show) -> dict[str, Any]:
     figures = {name: value for name, value in (show["figures"] or {}).items() if name != "nodes"}
     return {name: value for name, value in show.items() if name != "figures"} | figures
-
-
-def _ask(node: Node, key: bytes) -> Answer | Silent:
-    answer = try_asking(node, key)
-    if not isinstance(answer, Silent):
-        try:
-            require_same_build(answer["build"])
-        except Trouble as trouble:
-            return Silent("version", trouble.cause, trouble.advice)
-    return answer
 
 
 def _row(wall: Wall, node: Node, answer: Answer | Silent, shows: list[Show]) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Which glwall this is."""
 
 from glwall.operations.errors import Trouble
-from glwall.protocol.stream.version import RELEASE, describe_difference, stream_version
+from glwall.protocol.stream.version import describe_difference, stream_version
 
 UPGRADE_ADVICE = "install the same version on both, then run `glwall up`"
 
 
 def own_version() -> dict[str, str]:
-    return {"release": RELEASE, "build": stream_version()}
+    return {"build": stream_version()}
 
 
 def require_same_build(build: str) -> None:

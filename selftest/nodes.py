@@ -10,8 +10,7 @@ from typing import NamedTuple
 from glwall.operations.errors import Trouble, printable
 from glwall.operations.health import newest_show
 from glwall.operations.parallel import for_each
-from glwall.operations.query import Answer, Silent, try_asking
-from glwall.operations.versions import require_same_build
+from glwall.operations.query import Answer, Silent, try_asking_same_build
 from glwall.protocol.net.connect import connect_all
 from glwall.protocol.stream.capabilities import Capabilities
 from glwall.protocol.wire.blocks import StreamKey
@@ -144,10 +143,4 @@ class Daemons(Nodes):
         """Daemons outlast the test."""
 
     def _ask(self, name: str) -> Answer | Silent:
-        answer = try_asking(self._nodes[name], self._key)
-        try:
-            if not isinstance(answer, Silent):
-                require_same_build(answer["build"])
-        except Trouble as trouble:
-            return Silent("version", trouble.cause, trouble.advice)
-        return answer
+        return try_asking_same_build(self._nodes[name], self._key)

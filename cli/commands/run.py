@@ -18,7 +18,6 @@ from glwall.renderer.daemon.local import LocalNodes
 from glwall.wall.layout.geometry import NodeLayout, Sharpness
 
 if TYPE_CHECKING:
-    from glwall.capture.services.base import Service
     from glwall.wall.wall import Wall
 
 
@@ -45,13 +44,13 @@ def declare(parser: ArgumentParser) -> None:
     parser.set_defaults(wall_file=None)
     declare_show(parser)
     parser.add_argument("--record", type=Path, metavar="FILE", help="save the stream, for `play` and `analyse`")
-    declare_parts(parser)
+    _declare_parts(parser)
     parser.add_argument(
         "program", nargs=REMAINDER, action=_TakeProgram, metavar="PROGRAM", help="the program and its arguments"
     )
 
 
-def declare_parts(parser: ArgumentParser) -> None:
+def _declare_parts(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--parts", choices=("depth", "blend"), help="under mpirun or srun: merge the ranks' pictures, in this way")
     add("--compositing", choices=("direct", "chain"), help="how the parts reach the nodes (default: direct)")
@@ -68,12 +67,7 @@ def main(options: Namespace) -> int:
     return run_show(options, options.program)
 
 
-def run_show(
-    options: Namespace,
-    command: Sequence[str],
-    services: Sequence[Service] = (),
-    name: str | Sequence[str] | None = None,
-) -> int:
+def run_show(options: Namespace, command: Sequence[str], name: str | Sequence[str] | None = None) -> int:
     """`options` are those of `declare_show`. `name` picks the program's profile, if `command` is not the program."""
     given = options.wall, getattr(options, "wall_file", None)
     if options.no_wall and any(given):
@@ -89,7 +83,7 @@ def run_show(
             raise Refusal(f"GLWALL_SHOW={show} cannot be combined with --parts, which shows GL alone", MISUSED)
         from glwall.cli.parts import run_parts
 
-        return run_parts(options, command, services, name or command)
+        return run_parts(options, command, name or command)
     if getattr(options, "compositing", None):
         raise Refusal("--compositing needs --parts", MISUSED)
     switches = read_switches(os.environ)
@@ -118,4 +112,4 @@ def run_show(
             nodes = stack.enter_context(LocalNodes(texts, headless=options.headless))
         from glwall.cli.launch import launch  # loads while the local nodes start
 
-        return launch(Namespace(**vars(options) | {"program": command}), switches, layouts, nodes, source, services)
+        return launch(Namespace(**vars(options) | {"program": command}), switches, layouts, nodes, source)

@@ -40,7 +40,9 @@ def test_switches_have_the_values_of_their_enums():
 
 
 def test_switches_forgive_case_space_and_emptiness():
-    defaults = Switches("full", "auto", "auto", "on", "contain", "auto", "on", "off", 1, None)
+    defaults = Switches(
+        "full", "auto", "auto", "on", "contain", "auto", "on", "off", 1, None, "2d", "async", "on", "window"
+    )
     assert read_switches({}) == defaults
     typed = {"GLWALL_FIT": "Cover\r", "GLWALL_SYNC": " 0", "GLWALL_DELTA": "", "GLWALL_WINDOW": "3D View\r"}
     assert read_switches(typed) == defaults._replace(fit="cover", sync=0, window="3D View")
