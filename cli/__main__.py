@@ -1,3 +1,5 @@
+"""`python -m glwall.cli`, which is the same as `glwall`."""
+
 import sys
 
 from glwall.cli.main import main

@@ -55,7 +55,7 @@ class ViewTask:
         return PixelRect(0, 0, *self.state.size)
 
     def rect_of(self, task: Task) -> PixelRect | None:
-        """As share_box in sort_first.c."""
+        """As sort_first_box in sort_first.c."""
         sides = [*self.state.size] * 2
         x0, y0, x1, y1 = (
             side if edge == c_api.SHARE_SPAN else edge * side // c_api.SHARE_SPAN & ~1

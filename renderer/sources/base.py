@@ -28,7 +28,7 @@ class FrameSource:
         """A value from the head node, between frames."""
 
     def note(self, message: Message) -> None:
-        """Every message, before anything is done with it."""
+        """Every message but those of layers, before anything is done with it."""
 
     def poll(self) -> None:
         """Between messages."""
