@@ -112,12 +112,12 @@ def _block(dimensions: int, sizes: int, has_offsets: bool = False) -> str:
 def _images() -> Iterator[Rule]:
     for n in (1, 2, 3):
         level = f"target, level, internalformat, {_block(n, n)}, border"
-        yield _feeds(f"TexImage{n}D", "texture_image", level, "format, type, pixels")
-        yield _feeds(f"CompressedTexImage{n}D", "texture_image", level, "0, 0, data")
+        yield _feeds(f"TexImage{n}D", "texture_image", level, "type, pixels")
+        yield _feeds(f"CompressedTexImage{n}D", "texture_image", level, "0, data")
         if n < 3:
             yield _feeds(f"CopyTexImage{n}D", "copy_texture_image", level, "x, y")
         if n > 1:
-            samples = f"samples, internalformat, {_block(n, n)}, fixedsamplelocations"
+            samples = f"samples, internalformat, {_block(n, n)}"
             yield _feeds(f"TexImage{n}DMultisample", "texture_samples", _BY_TARGET, samples, "false")
             yield _feeds(f"TexStorage{n}DMultisample", "texture_samples", _BY_TARGET, samples, "true")
             yield _feeds(f"TextureStorage{n}DMultisample", "texture_samples", _BY_NAME, samples, "true")

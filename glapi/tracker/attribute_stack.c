@@ -26,7 +26,6 @@ static const struct {
     FIELD(tests_alpha, GL_COLOR_BUFFER_BIT | GL_ENABLE_BIT),
     FIELD(dithers, GL_COLOR_BUFFER_BIT | GL_ENABLE_BIT),
     FIELD(has_logic_op, GL_COLOR_BUFFER_BIT | GL_ENABLE_BIT),
-    FIELD(encodes_srgb, GL_COLOR_BUFFER_BIT | GL_ENABLE_BIT),
     FIELD(writes_colour, GL_COLOR_BUFFER_BIT),
     FIELD(colour_masks, GL_COLOR_BUFFER_BIT),
     FIELD(clear_colour, GL_COLOR_BUFFER_BIT),

@@ -30,7 +30,6 @@ static inline int flag_offset(GLenum capability, Api api)
     case GL_RASTERIZER_DISCARD: return FLAG(discards, true);
     case GL_ALPHA_TEST: return FLAG(tests_alpha, api == API_COMPATIBILITY);
     case GL_DITHER: return FLAG(dithers, true);
-    case GL_FRAMEBUFFER_SRGB: return FLAG(encodes_srgb, true);
     case GL_DEPTH_BOUNDS_TEST_EXT: return FLAG(tests_depth_bounds, api != API_ES);
     case GL_COLOR_LOGIC_OP: return FLAG(has_logic_op, api != API_ES);
     case GL_PROGRAM_POINT_SIZE: return FLAG(has_program_point_size, api != API_ES);

@@ -23,7 +23,7 @@ void *tracker_make(TrackedContext *tracked, Space space, GLenum target, GLuint n
     void *made = tracked->group->hooks->allocate(sizes[space]);
     if (space == NAMES_TEXTURE) tracker_start_image(made, target, name);
     if (space == NAMES_RENDERBUFFER) tracker_start_image(made, GL_RENDERBUFFER, name);
-    if (space == NAMES_SAMPLER) *(TrackedSampler *)made = (TrackedSampler){name, tracker_initial_sampling, 1};
+    if (space == NAMES_SAMPLER) *(TrackedSampler *)made = (TrackedSampler){tracker_initial_sampling, 1};
     if (space == NAMES_FRAMEBUFFER) tracker_start_framebuffer(made, name);
     if (space == NAMES_PIPELINE) ((TrackedPipeline *)made)->name = name;
     map_set(names_of(tracked, space), name, (uintptr_t)made);

@@ -94,13 +94,13 @@ static inline TexelBlock tracker_block(int dimensions, GLint x, GLint y, GLint z
 
 // storage.c
 void tracker_texture_image(TrackedContext *tracked, GLenum target, GLint level, GLenum format, TexelBlock block,
-                           GLint border, GLenum pixel_format, GLenum pixel_type, const void *pixels);
+                           GLint border, GLenum pixel_type, const void *pixels);
 void tracker_copy_texture_image(TrackedContext *tracked, GLenum target, GLint level, GLenum format, TexelBlock block,
                                 GLint border, GLint x, GLint y);
 void tracker_texture_storage(TrackedContext *tracked, TextureChoice texture, GLsizei levels, GLenum format,
                              TexelBlock block);
 void tracker_texture_samples(TrackedContext *tracked, TextureChoice texture, GLsizei samples, GLenum format,
-                             TexelBlock block, bool has_fixed_samples, bool is_immutable);
+                             TexelBlock block, bool is_immutable);
 void tracker_texture_view(TrackedContext *tracked, GLuint name, GLenum target, GLuint origin, GLenum format,
                           GLuint first_level, GLuint levels, GLuint first_layer, GLuint layers);
 void tracker_generate_mipmaps(TextureChoice texture);

@@ -151,20 +151,9 @@ void tracker_unbind_sampler(TrackedContext *tracked, const TrackedSampler *sampl
         if (!sampler || tracked->samplers[unit] == sampler) bind_sampler(tracked, unit, NULL);
 }
 
-static const TrackedSampler *sampler_at(const TrackedContext *tracked, int unit)
-{
-    return (unsigned)unit < TRACKED_UNITS ? tracked->samplers[unit] : NULL;
-}
-
 // That of the unit's sampler object, if it has one.
 const TrackedSampling *tracker_sampling(const TrackedContext *tracked, int unit, const TrackedImage *image)
 {
-    const TrackedSampler *sampler = sampler_at(tracked, unit);
+    const TrackedSampler *sampler = (unsigned)unit < TRACKED_UNITS ? tracked->samplers[unit] : NULL;
     return sampler ? &sampler->sampling : &image->sampling;
-}
-
-GLuint tracker_bound_sampler(const TrackedContext *tracked, int unit)
-{
-    const TrackedSampler *sampler = sampler_at(tracked, unit);
-    return sampler ? sampler->name : 0;
 }

@@ -25,16 +25,15 @@ static bool is_empty(Extent extent) { return !extent.size[0] || !extent.size[1] 
 static void set_storage(TrackedImage *image, GLenum format, Extent extent, int samples)
 {
     image->format = format;
-    image->pixel_format = image->pixel_type = 0;
+    image->pixel_type = 0;
     memcpy(image->size, extent.size, sizeof image->size);
     image->layers = extent.layers;
     image->samples = samples;
-    image->has_fixed_samples = true;
     image->has_border = false;
 }
 
 static bool define_level(TrackedContext *tracked, TextureChoice texture, GLint level, GLenum format, TexelBlock block,
-                         GLint border, GLenum pixel_format, GLenum pixel_type)
+                         GLint border, GLenum pixel_type)
 {
     TrackedImage *image = texture.image;
     Extent extent;
@@ -46,7 +45,6 @@ static bool define_level(TrackedContext *tracked, TextureChoice texture, GLint l
     image->has_mipmaps |= (level || image->generates_mipmaps) && !is_empty(extent);
     if (level) return true;
     set_storage(image, format, extent, 0);
-    image->pixel_format = pixel_format;
     image->pixel_type = pixel_type;
     image->has_border = border;
     tracked->group->hooks->image_defined(image);
@@ -54,10 +52,10 @@ static bool define_level(TrackedContext *tracked, TextureChoice texture, GLint l
 }
 
 void tracker_texture_image(TrackedContext *tracked, GLenum target, GLint level, GLenum format, TexelBlock block,
-                           GLint border, GLenum pixel_format, GLenum pixel_type, const void *pixels)
+                           GLint border, GLenum pixel_type, const void *pixels)
 {
     TextureChoice texture = tracker_by_target(tracked, target);
-    if (define_level(tracked, texture, level, format, block, border, pixel_format, pixel_type) && pixels)
+    if (define_level(tracked, texture, level, format, block, border, pixel_type) && pixels)
         tracker_write_texels(tracked, WRITE_UPLOAD, texture, level, block, 0, 0);
 }
 
@@ -65,7 +63,7 @@ void tracker_copy_texture_image(TrackedContext *tracked, GLenum target, GLint le
                                 GLint border, GLint x, GLint y)
 {
     TextureChoice texture = tracker_by_target(tracked, target);
-    if (define_level(tracked, texture, level, format, block, border, 0, 0))
+    if (define_level(tracked, texture, level, format, block, border, 0))
         tracker_write_texels(tracked, WRITE_FROM_FRAMEBUFFER, texture, level, block, x, y);
 }
 
@@ -104,7 +102,7 @@ void tracker_texture_storage(TrackedContext *tracked, TextureChoice texture, GLs
 }
 
 void tracker_texture_samples(TrackedContext *tracked, TextureChoice texture, GLsizei samples, GLenum format,
-                             TexelBlock block, bool has_fixed_samples, bool is_immutable)
+                             TexelBlock block, bool is_immutable)
 {
     TrackedImage *image = texture.image;
     Extent extent;
@@ -112,7 +110,6 @@ void tracker_texture_samples(TrackedContext *tracked, TextureChoice texture, GLs
     if (!format || samples < 1 || samples > tracked->limits.samples) return;
     if (is_immutable && (!image->name || is_unsized(format) || is_empty(extent))) return;
     set_storage(image, format, extent, samples);
-    image->has_fixed_samples = has_fixed_samples;
     image->is_immutable = is_immutable;
     tracked->group->hooks->image_defined(image);
 }
@@ -148,7 +145,6 @@ void tracker_texture_view(TrackedContext *tracked, GLuint name, GLenum target, G
     if (!tracker_targets[index].has_layers && layers != 1) return;
     TrackedImage *view = tracker_make(tracked, NAMES_TEXTURE, target, name);
     set_storage(view, format, extent, origin->samples);
-    view->has_fixed_samples = origin->has_fixed_samples;
     view->has_mipmaps = origin->has_mipmaps && levels > 1;
     view->is_immutable = view->is_view = origin->has_views = true;
     tracked->group->hooks->image_defined(view);

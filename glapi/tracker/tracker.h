@@ -36,12 +36,12 @@ typedef struct {
 
 // A texture or a renderbuffer. It lives on after its deletion while it is attached or bound.
 typedef struct TrackedImage {
-    GLuint name;                     // 0 for a default texture
-    GLenum target;                   // GL_TEXTURE_2D and so on, or GL_RENDERBUFFER
-    GLenum format;                   // level 0's internal format as the program gave it, or 0 with no storage
-    GLenum pixel_format, pixel_type; // as given to glTexImage, else 0. They decide an unsized format in OpenGL ES
-    int size[2], layers, samples;    // of level 0. A cube's faces and a volume's slices count as layers
-    bool has_fixed_samples, is_immutable;
+    GLuint name;                  // 0 for a default texture
+    GLenum target;                // GL_TEXTURE_2D and so on, or GL_RENDERBUFFER
+    GLenum format;                // level 0's internal format as the program gave it, or 0 with no storage
+    GLenum pixel_type;            // as given to glTexImage, else 0. It decides an unsized format in OpenGL ES
+    int size[2], layers, samples; // of level 0. A cube's faces and a volume's slices count as layers
+    bool is_immutable;
     bool has_mipmaps; // some level above 0 has been defined
     bool is_deleted;
     bool has_border, is_view, has_views;
@@ -73,7 +73,6 @@ typedef struct TrackedFramebuffer {
 } TrackedFramebuffer;
 
 typedef struct {
-    GLuint name;
     TrackedSampling sampling;
     uint32_t references;
 } TrackedSampler;
@@ -103,7 +102,7 @@ enum { FACE_FRONT, FACE_BACK, FACE_TWO_SIDE_BACK, FACE_COUNT }; // the third is 
 typedef struct {
     bool blends; // in some draw buffer
     bool tests_depth, writes_depth, tests_depth_bounds, tests_stencil, discards;
-    bool runs_arb_vertex_program, runs_arb_fragment_program, has_program_point_size, encodes_srgb;
+    bool runs_arb_vertex_program, runs_arb_fragment_program, has_program_point_size;
     bool tests_alpha, dithers, has_logic_op, stipples_lines, sets_two_side_back;
     bool writes_colour[4];                  // in draw buffer 0
     uint8_t blended_buffers;                // a bit for each draw buffer
@@ -229,7 +228,6 @@ static inline int tracker_units_in_use(const TrackedContext *tracked) { return t
 
 // parameters.c
 const TrackedSampling *tracker_sampling(const TrackedContext *tracked, int unit, const TrackedImage *image);
-GLuint tracker_bound_sampler(const TrackedContext *tracked, int unit);
 
 // writes.c
 void tracker_note_stores(TrackedContext *tracked); // a shader that stores has run: reports each writable image unit

@@ -45,7 +45,6 @@ static void compare_attributes(const TrackedAttributes *state)
     SAME(state->discards, gl.IsEnabled(GL_RASTERIZER_DISCARD));
     SAME(state->tests_alpha, gl.IsEnabled(GL_ALPHA_TEST));
     SAME(state->dithers, gl.IsEnabled(GL_DITHER));
-    SAME(state->encodes_srgb, gl.IsEnabled(GL_FRAMEBUFFER_SRGB));
     SAME(state->has_logic_op, gl.IsEnabled(GL_COLOR_LOGIC_OP));
     SAME(state->has_program_point_size, gl.IsEnabled(GL_PROGRAM_POINT_SIZE));
     SAME(state->stipples_lines, gl.IsEnabled(GL_LINE_STIPPLE));
@@ -162,12 +161,14 @@ static void compare_unit(int unit)
     SAME(tracker_fixed_function_image(TRACKED, unit) == enabled, true);
     SAME(tracker_fixed_function_units(TRACKED) >> unit & 1, enabled != NULL);
     GLuint sampler = driver_integer(GL_SAMPLER_BINDING);
-    SAME(tracker_bound_sampler(TRACKED, unit) != 0, sampler != 0);
-    if (!sampler || TRACKED->samplers[unit] != tracker_find(TRACKED, NAMES_SAMPLER, TRACKED->samplers[unit]->name)) return;
-    GLint filter = 0;
-    gl.GetSamplerParameteriv(sampler, GL_TEXTURE_MIN_FILTER, &filter);
-    SAME(ours(NAMES_SAMPLER, tracker_bound_sampler(TRACKED, unit)), sampler);
-    SAME(tracker_sampling(TRACKED, unit, NULL)->min_filter, filter);
+    SAME(TRACKED->samplers[unit] != NULL, sampler != 0);
+    MAP_EACH(entry, &TRACKED->group->names[NAMES_SAMPLER]) { // a deleted one has no name left
+        if (entry->value != (uintptr_t)TRACKED->samplers[unit]) continue;
+        GLint filter = 0;
+        gl.GetSamplerParameteriv(sampler, GL_TEXTURE_MIN_FILTER, &filter);
+        SAME(ours(NAMES_SAMPLER, entry->key), sampler);
+        SAME(tracker_sampling(TRACKED, unit, NULL)->min_filter, filter);
+    }
 }
 
 static void compare_image_unit(int unit)
