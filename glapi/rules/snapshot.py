@@ -41,9 +41,9 @@ _ORPHANS = [
     Rule(
         r"BindBuffer",
         only_if="retained_is_element_target(target)",
-        retains="retained_buffer_attached(retained_bound_vertex_array(), buffer)",
+        retains="retained_buffer_attached(marshal_vertex_array(), buffer)",
     ),
-    Rule(r"BindVertexBuffer", retains="retained_buffer_attached(retained_bound_vertex_array(), buffer)"),
+    Rule(r"BindVertexBuffer", retains="retained_buffer_attached(marshal_vertex_array(), buffer)"),
     Rule(r"VertexArray(Vertex|Element)Buffer", retains="retained_buffer_attached(vaobj, buffer)"),
 ]
 
@@ -129,12 +129,8 @@ _ATTACHMENTS = [
     _attaches_image(r"NamedFramebufferRenderbuffer", "framebuffer", "NAMES_RENDERBUFFER, renderbuffer"),
     _attaches(r"BindBuffer", "retained_note_element_binding(target, buffer)"),
     _attaches(r"VertexArrayElementBuffer", "retained_note_vertex_buffers(vaobj, ELEMENT_POINT, 1, &buffer)"),
-    _attaches(
-        r"BindVertexBuffer", "retained_note_vertex_buffers(retained_bound_vertex_array(), bindingindex, 1, &buffer)"
-    ),
-    _attaches(
-        r"BindVertexBuffers", "retained_note_vertex_buffers(retained_bound_vertex_array(), first, count, buffers)"
-    ),
+    _attaches(r"BindVertexBuffer", "retained_note_vertex_buffers(marshal_vertex_array(), bindingindex, 1, &buffer)"),
+    _attaches(r"BindVertexBuffers", "retained_note_vertex_buffers(marshal_vertex_array(), first, count, buffers)"),
     _attaches(r"VertexArrayVertexBuffer", "retained_note_vertex_buffers(vaobj, bindingindex, 1, &buffer)"),
     _attaches(r"VertexArrayVertexBuffers", "retained_note_vertex_buffers(vaobj, first, count, buffers)"),
     _points(_GENERIC_POINTERS, "retained_note_array_buffer(index)"),

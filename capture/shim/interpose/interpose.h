@@ -23,7 +23,12 @@ void interpose_load_driver(void);
 void *interpose_real_function(const char *name); // of GLX or EGL
 void *interpose_wrapper_or(const char *name, void *real);
 void *interpose_unsupported_command(const char *name);
-#define XLIB(name) ((__typeof__(name) *)library_function("libX11.so.6", #name))
+#define XLIB(name) \
+    ({ \
+        static __typeof__(name) *real_; \
+        if (!real_) real_ = library_function("libX11.so.6", #name); \
+        real_; \
+    })
 #define REAL(name) \
     ({ \
         static __typeof__(name) *real_; \

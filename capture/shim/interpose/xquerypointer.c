@@ -4,28 +4,21 @@
 #include <X11/Xatom.h>
 #include <X11/Xlib.h>
 
-#define X(name) \
-    ({ \
-        static __typeof__(X##name) *real_; \
-        if (!real_) real_ = XLIB(X##name); \
-        real_; \
-    })
-
 // What capture/services/x_events.py leaves on the program's window. The last two say where X's own pointer then was.
 enum { WALL_X, WALL_Y, WALL_STATE, REAL_X, REAL_Y, FIELDS };
 
 EXPORT Bool XQueryPointer(Display *display, Window window, Window *root, Window *child, int *root_x, int *root_y,
                           int *x, int *y, unsigned *state)
 {
-    Bool same_screen = X(QueryPointer)(display, window, root, child, root_x, root_y, x, y, state);
+    Bool same_screen = XLIB(XQueryPointer)(display, window, root, child, root_x, root_y, x, y, state);
     if (!same_screen || !getenv("GLWALL_INPUT")) return same_screen;
-    Atom property = X(InternAtom)(display, "_GLWALL_POINTER", False);
+    Atom property = XLIB(XInternAtom)(display, "_GLWALL_POINTER", False);
     Atom type;
     int format;
     unsigned long count, rest;
     long *wall = NULL;
-    if (X(GetWindowProperty)(display, window, property, 0, FIELDS, False, XA_INTEGER, &type, &format, &count, &rest,
-                             (unsigned char **)&wall) != Success ||
+    if (XLIB(XGetWindowProperty)(display, window, property, 0, FIELDS, False, XA_INTEGER, &type, &format, &count, &rest,
+                                 (unsigned char **)&wall) != Success ||
         !wall)
         return True;
     if (format == 32 && count == FIELDS && wall[REAL_X] == *root_x && wall[REAL_Y] == *root_y) {
@@ -35,7 +28,7 @@ EXPORT Bool XQueryPointer(Display *display, Window window, Window *root, Window 
         *y = wall[WALL_Y];
         *state |= wall[WALL_STATE];
     }
-    X(Free)(wall);
+    XLIB(XFree)(wall);
     return True;
 }
 

@@ -87,15 +87,13 @@ typedef struct {
     int64_t swept_at; // in seconds
 } BufferGroup;
 
-enum { CLIENT_ATTRIB_DEPTH = 16 };
-
 typedef struct {
     Map vertex_arrays; // VertexBuffers, by name
     struct {
         bool holds_arrays;
         GLuint name;
         struct VertexBuffers *saved;
-    } pushed[CLIENT_ATTRIB_DEPTH];
+    } pushed[CLIENT_STACK_DEPTH];
     int pushed_count;
     Buffer bound_ranges; // of uniform blocks, storage blocks and counters
     Buffer gpu_writes;   // what the call in progress may write, of watched mappings

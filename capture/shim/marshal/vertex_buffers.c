@@ -123,7 +123,7 @@ void vertex_buffers_forget(GLsizei count, const GLuint *arrays)
 void vertex_buffers_push(GLbitfield groups)
 {
     BufferContext *context = buffer_context();
-    if (context->pushed_count == CLIENT_ATTRIB_DEPTH) return;
+    if (context->pushed_count == CLIENT_STACK_DEPTH) return;
     __auto_type top = &context->pushed[context->pushed_count++];
     top->holds_arrays = groups & GL_CLIENT_VERTEX_ARRAY_BIT;
     top->name = CLIENT->vertex_array;

@@ -13,7 +13,6 @@ static inline void retained_link_if_linked(GLuint program, bool linked, Array re
     if (linked) retained_link(program, resources);
 }
 
-static inline GLuint retained_bound_vertex_array(void) { return CLIENT->vertex_array; }
 static inline bool retained_is_element_target(GLenum target) { return target == GL_ELEMENT_ARRAY_BUFFER; }
 static inline void retained_array_buffer_attached(void)
 {
