@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Machine:
-    """Rates are a second. The bus is the paper's, and so is the fill rate: 35 instructions a pixel on its GPU."""
+    """Rates are per second. The bus and the fill rate, at 35 instructions a pixel, are from model.py's paper."""
 
     bus_bandwidth: float = 6e9  # bytes
     copy_setup: float = 10e-6  # seconds

@@ -153,8 +153,8 @@ const char *glwall_analyse(Analyser *self, uint32_t number, const uint32_t *reco
         if (self->sources.count == MOST_SOURCES) analyser_give_up("more than 64 processes draw at once");
         if (!(analysed_source = calloc(1, sizeof *analysed_source))) out_of_memory();
         map_set(&self->sources, number, (uintptr_t)analysed_source);
-        if (!(analysed_source->cache = calloc(1, CACHE_BYTES + CACHE_BYTES / CACHE_UNIT)))
-            out_of_memory(); // then their kinds
+        // The arrays, and then a byte for each unit with the kind of the array that starts there.
+        if (!(analysed_source->cache = calloc(1, CACHE_BYTES + CACHE_BYTES / CACHE_UNIT))) out_of_memory();
     }
     analysed_context = analysed_source->current;
     walk(records, records + bytes / 4);

@@ -1,3 +1,4 @@
+// Hashes a block member's offset and strides, so that the two ends can compare them.
 #include "glapi/runtime/block_members.h"
 
 GLint block_member_placement(GLuint program, GLenum interface, const char *name)

@@ -1,3 +1,4 @@
+// Checks array formats, reads the arrays' state from the driver, and finds the vertices that a draw reads.
 #include "glapi/runtime/client_arrays.h"
 
 #include "glapi/runtime/driver.h"
@@ -200,19 +201,27 @@ static int64_t restart_index(const Client *client, GLenum index_type)
     return -1;
 }
 
+// The lowest and the highest index. If every one restarts the primitive, the first is greater than the second.
 #define DEFINE_SCAN(name, Index) \
     VECTORISED static void name(const char *indices, size_t count, int64_t restart, uint32_t bounds[2]) \
     { \
         typedef Index Unaligned __attribute__((aligned(1))); \
         const Unaligned *at = (const Unaligned *)indices; \
         Index low = -1, high = 0; \
-        bool any = restart < 0; \
-        if (any) \
-            for (size_t i = 0; i < count; i++) low = MIN(low, at[i]), high = MAX(high, at[i]); \
-        else \
-            for (size_t i = 0; i < count; i++) \
-                if (at[i] != restart) low = MIN(low, at[i]), high = MAX(high, at[i]), any = true; \
-        if (any) bounds[0] = low, bounds[1] = high; \
+        if (restart < 0) { /* a loop of its own, which the compiler can vectorise */ \
+            for (size_t i = 0; i < count; i++) { \
+                low = MIN(low, at[i]); \
+                high = MAX(high, at[i]); \
+            } \
+        } else { \
+            for (size_t i = 0; i < count; i++) { \
+                if (at[i] == restart) continue; \
+                low = MIN(low, at[i]); \
+                high = MAX(high, at[i]); \
+            } \
+        } \
+        bounds[0] = low; \
+        bounds[1] = high; \
     }
 DEFINE_SCAN(scan_bytes, uint8_t)
 DEFINE_SCAN(scan_shorts, uint16_t)

@@ -1,3 +1,4 @@
+// The hash map, with linear probing, and the growing buffer.
 #include "glapi/runtime/containers.h"
 
 #include <stdlib.h>

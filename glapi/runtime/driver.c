@@ -1,3 +1,4 @@
+// Loads the driver's functions, and asks it for its version, its extensions and a buffer's bytes.
 #include "glapi/runtime/driver.h"
 
 #include <stdio.h>

@@ -41,7 +41,7 @@ typedef enum {
     HAS_STORAGE_BLOCKS,
     HAS_INTERFACE_QUERIES,
     HAS_SUBROUTINES,
-    HAS_GEOMETRY_SHADERS,
+    HAS_GEOMETRY_SHADERS, // nothing asks for it, but it holds its number
     HAS_TESSELLATION,
     HAS_COMPUTE_SHADERS,
     HAS_FENCES,

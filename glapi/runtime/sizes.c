@@ -1,3 +1,4 @@
+// The sizes of GL's types, pixels, parameters and list names.
 #include "glapi/runtime/sizes.h"
 
 static int packed_bytes(GLenum type)

@@ -1,3 +1,5 @@
+"""The classified commands, which the generator's tests share."""
+
 import pytest
 
 from glapi.classify import Api, classify

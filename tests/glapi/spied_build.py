@@ -11,13 +11,13 @@ from glapi.rules.rule import Slot
 
 ROOT = Path(__file__).parents[2]
 
-SHIM_DOORS = """
+SHIM_EXPORTS = """
 #include "capture/shim/core/core.h"
 EXPORT void spy_on_driver(void *(*find)(const char *)) { driver_load(find); }
 EXPORT void enter_context(void) { context_entered(NULL, &gl, NULL, NULL); }
 EXPORT void end_chunk(void) { stream_lock(); stream_publish(); ring_end_chunk(); stream_unlock(); }
 """
-REPLAY_DOORS = """
+REPLAY_EXPORTS = """
 #include "renderer/replay/replay.h"
 #include "tracker_feed.h"
 EXPORT void spy_on_driver(void *(*find)(const char *)) { driver_load(find); }
@@ -44,9 +44,9 @@ def build(api: Api, folder: Path) -> None:
         for name in (spec.name for spec in api.forwarded if spec.statements(Slot.REPLAY_INSTEAD))
     ]
     supported = encoder(replace(api, unsupported=[]))  # the others' wrappers take half the time to compile
-    (folder / "encoder.c").write_text("".join([supported, SHIM_DOORS, *recorders]))
+    (folder / "encoder.c").write_text("".join([supported, SHIM_EXPORTS, *recorders]))
     decoder = folder / "decoder.c"
-    decoder.write_text("".join([REPLAY_DOORS, *diversions, decoder.read_text()]))
+    decoder.write_text("".join([REPLAY_EXPORTS, *diversions, decoder.read_text()]))
     (folder / "generated").touch()
     settings = [f"OUT={folder}", f"WORK={folder}", "CFLAGS=-O0 -w"]
     keep_generated = f"--assume-old={folder}/generated"

@@ -155,9 +155,9 @@ class Ends:
         self.shadow.watched, self.shadow.observer = name, on_shadow
         self.node.watched, self.node.observer = None if is_diverted else name, on_node
         spy = prototype(spec.command)(on_node)
-        acceptor = ctypes.c_void_p.in_dll(self.replay, f"spy_{name}") if is_diverted else ctypes.c_void_p()
-        acceptor.value = ctypes.cast(spy, ctypes.c_void_p).value
+        diversion = ctypes.c_void_p.in_dll(self.replay, f"spy_{name}") if is_diverted else ctypes.c_void_p()
+        diversion.value = ctypes.cast(spy, ctypes.c_void_p).value
         try:
             self.call(name, *arguments)
         finally:
-            acceptor.value = self.shadow.watched = self.node.watched = None
+            diversion.value = self.shadow.watched = self.node.watched = None

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.glapi.spied_build import ROOT
 
-DOORS = """
+SOURCE = """
 #include "glapi/runtime/containers.c"
 int shortages;
 void out_of_memory(void) { shortages++; }
@@ -36,7 +36,7 @@ class Buffer(ctypes.Structure):
 def c(tmp_path_factory):
     path = tmp_path_factory.mktemp("containers") / "containers.so"
     subprocess.run(
-        ["cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}", "-xc", "-", "-o", path], input=DOORS.encode(), check=True
+        ["cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}", "-xc", "-", "-o", path], input=SOURCE.encode(), check=True
     )
     library = ctypes.CDLL(str(path))
     for function, result, arguments in (

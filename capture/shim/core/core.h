@@ -2,6 +2,7 @@
 //
 // A folder includes only those after it in this order: interpose, snapshot, retained, marshal, shadow, core. It
 // reaches those before it through hooks.h alone. Each declares its own state, which the types here only point to.
+// culling stands apart: it includes only core, and only interpose includes it.
 #pragma once
 
 #include "capture/shim/core/known_state.h"

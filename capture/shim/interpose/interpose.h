@@ -56,7 +56,7 @@ bool interpose_egl_run_on_desktop(void (*task)(void));
 void interpose_watch_x_display(void *display);
 
 // glx.c: a context without errors leaves bad calls undefined, and the shim makes some to learn what the driver has. So
-// this copies a list of attributes without that wish, or returns it as it is if it has none.
+// this copies a list of attributes without that wish. One that is too long for `copy` is returned as it is.
 enum { MOST_CONTEXT_ATTRIBUTES = 128 };
 const int *interpose_without_no_error(const int *attributes, int end, int copy[MOST_CONTEXT_ATTRIBUTES]);
 

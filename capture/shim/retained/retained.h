@@ -44,8 +44,8 @@ void retained_create_names(Space space, GLsizei count, const GLuint *names);
 void retained_delete_names(Space space, GLsizei count, const GLuint *names);
 bool retained_was_replaced_elsewhere(Space space, GLuint name); // another context deleted it, and it is in use again
 void retained_add_view(GLuint view, GLuint origin);
-GLuint retained_origin_of(
-    GLuint view); // the texture that owns its storage, or 0 if it is no view or that one is deleted
+// The texture that owns its storage, or 0 if it is no view or that one is deleted.
+GLuint retained_origin_of(GLuint view);
 void retained_free_context(Context *context);
 void retained_free_group(ShareGroup *group);
 
@@ -62,10 +62,8 @@ typedef struct {
     GLuint point; // a framebuffer's attachment, a unit, or a binding index
 } Holder;
 enum { TEXTURE_UNITS, IMAGE_UNITS };
-enum {
-    ELEMENT_POINT = 1 << 16,
-    FIRST_FIXED_POINT
-}; // a vertex array object's indices; its fixed-function arrays, by slot
+// The points of a vertex array object's indices, and of its fixed-function arrays by slot.
+enum { ELEMENT_POINT = 1 << 16, FIRST_FIXED_POINT };
 static inline Holder retained_unit(GLuint units, GLuint unit) { return (Holder){HELD_BY_CONTEXT, units, unit}; }
 Holder retained_holder_of_indexed(GLenum target, GLuint index);
 GLuint retained_framebuffer_at(GLenum target);

@@ -39,7 +39,6 @@ Transfer snapshot_transfer_for(GLenum internal_format, Channels has, bool immuta
     GLenum type = colour_type(has);
     if (has.depth && has.stencil) {
         format = GL_DEPTH_STENCIL;
-
         type = has.type == GL_FLOAT ? GL_FLOAT_32_UNSIGNED_INT_24_8_REV : GL_UNSIGNED_INT_24_8;
     } else if (has.depth) {
         format = GL_DEPTH_COMPONENT;

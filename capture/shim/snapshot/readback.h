@@ -82,8 +82,7 @@ void snapshot_send_buffer_choice(GLuint framebuffer);
 
 // default_framebuffer.c
 void snapshot_send_window(void);
-void snapshot_leave_window_unsent(
-    const char *reason); // which is said if the program goes on to draw over what is there
+void snapshot_leave_window_unsent(const char *reason); // which is reported if the program draws over the old pixels
 
 // buffers.c
 void snapshot_send_buffers(void);

@@ -68,7 +68,6 @@ static void send_pointer(int slot, const ClientArray *array, GLuint buffer)
     }
     if (slot < SLOT_GENERIC) {
         record_glClientActiveTexture(GL_TEXTURE0 + slot - SLOT_TEXCOORD);
-
         record_glTexCoordPointer(size, format.type, stride, at);
     } else if (format.reading == READ_INTEGER) {
         record_glVertexAttribIPointer(generic, size, format.type, stride, at);
