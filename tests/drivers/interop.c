@@ -15,6 +15,7 @@ typedef int Lookup(const char *name, void *function, int version, unsigned long 
 int main(int argc, char **argv)
 {
     const char *way = getenv("WAY");
+    CHECK(!dlsym(RTLD_DEFAULT, "eglGetError"), "there is EGL without its library");
     scene_open(argc, argv);
     CHECK(!dlsym(RTLD_DEFAULT, "clCreateFromGLTexture"), "there is a function without its library");
     void *library = dlopen(getenv("LIBRARY"), RTLD_NOW | RTLD_LOCAL);

@@ -81,15 +81,14 @@ def interop(tmp_path_factory):
     return program("interop", folder, "-ldl"), str(plug_in)
 
 
-@pytest.mark.full
 @pytest.mark.parametrize(
     ("way", "named"),
     [
         ("runtime", ["CUDA interop"]),
-        ("linked", ["OpenCL interop"]),
-        ("dlsym", ["OpenCL interop"]),
-        ("vdpau", ["glVDPAUInitNV"]),
-        ("only looks", []),
+        pytest.param("linked", ["OpenCL interop"], marks=pytest.mark.full),
+        pytest.param("dlsym", ["OpenCL interop"], marks=pytest.mark.full),
+        pytest.param("vdpau", ["glVDPAUInitNV"], marks=pytest.mark.full),
+        pytest.param("only looks", [], marks=pytest.mark.full),
     ],
 )
 def test_interop_is_named_when_it_is_used(desktop, interop, tmp_path, way, named):

@@ -161,6 +161,7 @@ void ring_unsupported(const char *what); // `what` must outlive the process's us
 
 // libraries.c
 void *library_function(const char *library, const char *name);
+void *library_function_after_shim(const char *name);
 void *library_libc_function(const char *name);
 #define LIBC(name) \
     ({ \

@@ -11,6 +11,13 @@ void *library_libc_function(const char *name)
     return found;
 }
 
+// This must not be a tail call, or libc would search from the program on, and find the shim's own function.
+void *library_function_after_shim(const char *name)
+{
+    void *volatile found = LIBC(dlsym)(RTLD_NEXT, name);
+    return found;
+}
+
 void *library_function(const char *library, const char *name)
 {
     void *handle = LIBC(dlopen)(library, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);

@@ -120,7 +120,8 @@ static void *find_symbol(void *handle, const char *name, void *wrapper)
         void *real = loaded_function(*library, name);
         is_system |= real && (searches || real == found);
     }
-    if (!is_system) return LIBC(dlsym)(searches ? RTLD_NEXT : handle, name); // again, for the sake of dlerror
+    // Again, for the sake of dlerror.
+    if (!is_system) return handle == RTLD_DEFAULT ? library_function_after_shim(name) : LIBC(dlsym)(handle, name);
     dlerror();
     return wrapper;
 }

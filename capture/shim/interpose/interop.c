@@ -52,7 +52,7 @@ static Function *find_in(const char *library, const char *name, Function *ours)
 static Function *find_linked(const char *name, Function *ours, const void *caller)
 {
     Dl_info place;
-    Function *found = LIBC(dlsym)(RTLD_NEXT, name);
+    Function *found = library_function_after_shim(name);
     if (!found && dladdr(caller, &place)) found = find_in(place.dli_fname, name, ours);
     // After a tail call, the caller is not known.
     for (const struct link_map *each = _r_debug.r_map; !found && each; each = each->l_next)
@@ -137,7 +137,7 @@ void *interop_look_up(void *handle, const char *name, const void *caller)
     Function *found = LIBC(dlsym)(handle, name);
     if (found && found == entry->exported) {
         found = find_linked(name, entry->exported, caller);
-        if (!found) return LIBC(dlsym)(RTLD_NEXT, name); // again, for the sake of dlerror
+        if (!found) return library_function_after_shim(name); // again, for the sake of dlerror
     }
     return stand_in_for(entry, found);
 }
