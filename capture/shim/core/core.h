@@ -58,7 +58,7 @@ typedef struct Context {
     ShimDrawable *draw, *read;
     DrawableFormat announced;
     bool is_egl, started, is_current, destroy_pending;
-    bool draws_front, uses_srgb;
+    bool draws_front, has_chosen_front, uses_srgb;
     bool may_restart, may_discard; // primitive restart, or rasterizer discard, has been enabled at some time
     bool compiles_list;
     KnownState known;

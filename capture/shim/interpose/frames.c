@@ -36,12 +36,14 @@ static void watch_size(void)
 
 void frame_draw_buffers_chosen(GLsizei count, const GLenum *buffers)
 {
-    for (GLsizei i = 0; buffers && i < count; i++) shim_thread.context->draws_front |= is_front_buffer(buffers[i]);
+    Context *context = shim_thread.context;
+    for (GLsizei i = 0; buffers && i < count; i++) context->draws_front |= is_front_buffer(buffers[i]);
+    context->has_chosen_front |= context->draws_front;
 }
 
-static void after_frame(Context *context)
+static void ask_draw_buffer(Context *context)
 {
-    if (context->draws_front &&
+    if (context->has_chosen_front &&
         !(client_has(&context->client, HAS_FRAMEBUFFERS) && context_integer(GL_FRAMEBUFFER_BINDING)))
         context->draws_front = is_front_buffer(driver_integer(GL_DRAW_BUFFER));
 }
@@ -50,12 +52,14 @@ void frame_flushed(void)
 {
     Context *context = shim_thread.context;
     ShimDrawable *drawable = context->draw;
+    // glPopAttrib and display lists choose it unseen.
+    if (!context->draws_front) ask_draw_buffer(context);
     snapshot_if_asked();
     bool on_front =
         drawable && drawable->format.is_window && (context->draws_front || !drawable->format.double_buffered);
     if (!on_front || shim_thread.calls == shim_thread.calls_presented) return stream_publish();
     present(drawable, false);
-    after_frame(context);
+    ask_draw_buffer(context);
     watch_size();
 }
 
@@ -80,7 +84,7 @@ void frame_after_swap(ShimDrawable *drawable)
 {
     if (!drawable) return;
     if (drawable->measure) drawable->measure(drawable);
-    if (shim_thread.context) after_frame(shim_thread.context);
+    if (shim_thread.context) ask_draw_buffer(shim_thread.context);
     watch_size();
 }
 

@@ -8,6 +8,7 @@ from tests.support.building import build
 from tests.support.remote_node_gl import RemoteNodeGl
 
 WAYS = ("glDrawBuffer", "glDrawBuffers", "glNamedFramebufferDrawBuffer", "glNamedFramebufferDrawBuffers")
+WAYS += ("glPopAttrib", "glCallList")
 FRAMES = 3
 
 
