@@ -12,5 +12,6 @@ RULES = [
     Rule(r"CopyNamedBufferSubData", replay_after="buffer_cache_forget(1, &writeBuffer)"),
     Rule(r"ClearBuffer(Sub)?Data", replay_after="buffer_cache_forget_bound(target)"),
     Rule(r"ClearNamedBuffer(Sub)?Data", replay_after="buffer_cache_forget(1, &buffer)"),
+    Rule(r"EndTransformFeedback", replay_after="buffer_cache_after_feedback()"),
     Rule(r"MemoryBarrier", replay_after="buffer_cache_after_barrier(barriers)"),
 ]

@@ -33,6 +33,16 @@ void buffer_cache_forget_all(void)
     map_free(&replayer->offaxis->cached_buffers);
 }
 
+void buffer_cache_after_feedback(void)
+{
+    if (!has_cached()) return;
+    for (GLint i = driver_integer(GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS); i-- > 0;) {
+        GLint buffer = 0;
+        gl.GetIntegeri_v(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, i, &buffer);
+        buffer_cache_forget(1, (const GLuint *)&buffer);
+    }
+}
+
 static CachedBuffer *make_cached(GLuint buffer, int64_t bytes)
 {
     buffer_cache_forget(1, &buffer);

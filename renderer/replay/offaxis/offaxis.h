@@ -92,6 +92,7 @@ void buffer_cache_respecify(GLuint buffer, int64_t bytes, const void *data);
 void buffer_cache_write(GLuint buffer, int64_t offset, int64_t bytes, const void *data);
 void buffer_cache_forget(GLsizei count, const GLuint *buffers);
 void buffer_cache_forget_all(void);
+void buffer_cache_after_feedback(void);
 
 // reproject.c
 typedef enum {

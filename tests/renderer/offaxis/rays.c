@@ -1,6 +1,7 @@
 // One triangle over the window, whose shader follows a ray to a patterned ball round the origin. Boxes stand before it.
 // One of: block (the camera's inverse in a block), at_origin (the same, for a sky), eye_uniform (with the camera's
-// position), axes, axes_matrix, angles, sky_box (a cube round the camera). With: alone (no boxes), fitted (near and far).
+// position), axes, axes_matrix, angles, sky_box (a cube round the camera). With: alone (no boxes), fitted (near and far),
+// fed_back (transform feedback writes part of the block, which is otherwise cleared).
 // link: -lGL -lX11 -lm
 #include "turned.h"
 
@@ -58,6 +59,26 @@ static void draw_sky_box(Mat v)
     glEnd();
 }
 
+static void feed_back_edge(GLuint block, float edge)
+{
+    static GLuint id;
+    if (!id) {
+        id = program("#version 140\nuniform float value; out vec4 edge; void main() { edge = vec4(value); gl_Position = vec4(0); }",
+                     "#version 140\nvoid main() {}");
+        glTransformFeedbackVaryings(id, 1, (const char *[]){"edge"}, GL_INTERLEAVED_ATTRIBS);
+        glLinkProgram(id);
+    }
+    glUseProgram(id);
+    glUniform1f(glGetUniformLocation(id, "value"), edge);
+    glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, block, 256, 16);
+    glEnable(GL_RASTERIZER_DISCARD);
+    glBeginTransformFeedback(GL_POINTS);
+    glDrawArrays(GL_POINTS, 0, 1);
+    glEndTransformFeedback();
+    glDisable(GL_RASTERIZER_DISCARD);
+    glUseProgram(0);
+}
+
 int main(int argc, char **argv)
 {
     GLuint block;
@@ -70,7 +91,9 @@ int main(int argc, char **argv)
     for (int frame = 0; frame < frames; frame++) {
         Mat p = with("fitted") ? lens(2.9f, 3.0f) : lens(0.25f, 60);
         glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-        glClearBufferSubData(GL_UNIFORM_BUFFER, GL_R32F, 256, 16, GL_RED, GL_FLOAT, (float[]){frame ? -1 : 0}); // `edge`
+        float edge = frame ? -1 : 0;
+        if (with("fed_back")) feed_back_edge(block, edge);
+        else glClearBufferSubData(GL_UNIFORM_BUFFER, GL_R32F, 256, 16, GL_RED, GL_FLOAT, &edge);
         load(GL_PROJECTION, p);
         if (with("sky_box")) draw_sky_box(facing(frame));
         else draw_rays(rays, p, facing(frame));

@@ -15,7 +15,7 @@ NAMED = {
 }
 SCENES = [
     *("points", "points uniforms", "points uniforms billboards", "balls", "wide_lines", "shiny", "shiny copy"),
-    *(f"rays {how}" for how in ("block", "block alone", "at_origin", "eye_uniform", "sky_box")),
+    *(f"rays {how}" for how in ("block", "block alone", "block fed_back", "at_origin", "eye_uniform", "sky_box")),
     *(f"deferred {how}" for how in ("inverse", "inverse combined", "stored", "picked", "picked combined", "world")),
     *(f"deferred {how} ssao" for how in ("stored", "inverse", "inverse combined")),
     *NAMED,
