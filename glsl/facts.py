@@ -16,7 +16,6 @@ class Facts(IntFlag):
     HAS_EFFECTS = 1
     FETCHES_COLOURS = 2
     COUNTS_PIXELS = 4
-    USES_DERIVATIVES = 8
     SETS_POINT_SIZE = 16
 
 
@@ -25,7 +24,6 @@ _TELLTALES = {
     Facts.HAS_EFFECTS: ("imageStore", "tomic", "buffer"),
     Facts.FETCHES_COLOURS: ("gl_LastFrag", "framebuffer_fetch"),
     Facts.COUNTS_PIXELS: ("",),
-    Facts.USES_DERIVATIVES: ("dFd", "fwidth"),
     Facts.SETS_POINT_SIZE: ("gl_PointSize",),
 }
 
@@ -52,8 +50,6 @@ def facts_of(stages: Sequence[Stage]) -> Facts:
             facts |= Facts.FETCHES_COLOURS
         if "gl_FragCoord" in stage.words or any(map(vocabulary.counts_pixels, stage.called)):
             facts |= Facts.COUNTS_PIXELS
-        if any(map(vocabulary.DERIVATIVE.fullmatch, built_in)):
-            facts |= Facts.USES_DERIVATIVES
     return facts
 
 

@@ -43,7 +43,7 @@ BUFFER = "buffer B { float a[]; };"
         ("void main() { c = gl_FragCoord; }", Facts.COUNTS_PIXELS),
         ("void main() { c = texelFetch2D(s, p, 0); }", Facts.COUNTS_PIXELS),
         ("void main() { c = shadow2DProjOffset(s, p, o); }", Facts.COUNTS_PIXELS),
-        ("#define W fwidthFine\nvoid main() { c = W(p); }", Facts.COUNTS_PIXELS | Facts.USES_DERIVATIVES),
+        ("#define W fwidthFine\nvoid main() { c = W(p); }", Facts.COUNTS_PIXELS),
     ],
 )
 def test_facts(text, facts):
