@@ -63,12 +63,13 @@ UNLIKE_ITS_WINDOW = {
     "zink-srgb_switching": "it blends with an alpha that its window lacks",
     "zink-srgb_switching-SAMPLES=4": "it blends with an alpha that its window lacks",
 }
+NATIVELY_WRONG = {"zink-mapped_random_writes": "its mappings are misaligned, and its buffers lose writes"}
 
 
 def marks_of(case):
     marks = [] if case in QUICK else [pytest.mark.full]
-    if case in UNLIKE_ITS_WINDOW:
-        marks.append(pytest.mark.xfail(reason=UNLIKE_ITS_WINDOW[case], strict=True))
+    if cause := (UNLIKE_ITS_WINDOW | NATIVELY_WRONG).get(case):
+        marks.append(pytest.mark.xfail(reason=cause, strict=True))
     return marks
 
 

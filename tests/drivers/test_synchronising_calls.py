@@ -73,7 +73,7 @@ def assert_adds_few(strict, desktop, spawn, tmp_path):
         return counted_frames(driver)
 
     def check(command, steady, **walls):
-        frames = steady[-1] + 1
+        frames = steady[-1] + 2  # the program may be ended before its last swap reaches the driver
         own, worst = count_alone(command, frames), {}
         for wall, grid in walls.items():
             head, node = counting(strict, tmp_path / f"head-{wall}"), counting(strict, tmp_path / f"node-{wall}")
