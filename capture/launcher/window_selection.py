@@ -127,8 +127,11 @@ class WindowChoice:
         holder = self._holder
         if holder is None:
             return True
-        if rival.visible:
+        if rival.visible and holder.visible:
             self._look_for_holder(rival, now)
+            # X tells of the present, and this frame may be older: a program that ends closes its windows in turn.
+            if not holder.visible and rival.kept_off_since < inf:
+                return False
         if not (holder.visible and rival.visible):
             return (rival.visible, rival.area) > (holder.visible, holder.area)
         if self._role(holder).is_secondary != self._role(rival).is_secondary:

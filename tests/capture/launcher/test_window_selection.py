@@ -67,6 +67,13 @@ def screen(desktop):
 SECONDARY = [{"kind": "DIALOG"}, {"kind": "SPLASH"}, {"kind": "UTILITY"}, {"override_redirect": True}]
 
 
+def test_a_tools_last_frame_stays_off_although_the_main_window_has_closed_since(screen):
+    main, tool = screen.open((640, 480)), screen.open((80, 80))
+    assert (screen.presents(main, 0), screen.presents(tool, 0)) == (True, False)
+    main.x.destroy()
+    assert screen.shown(tool, 1, frames=3) == [1, 2]
+
+
 def test_hidden_probe_is_never_a_frame_but_a_small_or_hidden_window_is():
     assert not without_x().shows(0, 1, 32, 32, False, 0)
     assert not without_x().shows(0, 1, 0, 100, True, 0)
