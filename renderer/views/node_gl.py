@@ -174,6 +174,8 @@ class NodeGl:
                 self._outputs.show(index, crops, self.arrangement)
             self._outputs.flip(self._has_new_frame)
         self._has_new_frame = False
+        if self._windows is not None and self._windows.take_resizing():
+            self.present()  # a driver may learn a window's new size only at a swap
 
     def end_source(self, source: int) -> None:
         for view in self._views:

@@ -54,7 +54,7 @@ class Windows:
         self.quad_buffered = _wants_quad_buffer(layout)
         self._listener: InputListener | None = None
         self._inputs: list[bytes] = []
-        self._damaged = False
+        self._damaged = self._was_resized = False
         self._followed: Arrangement | None = None
         self._windows: list[Any] = []
         self._places: list[Place] = []
@@ -223,6 +223,11 @@ class Windows:
             self._sizes = self._ask_sizes()
         return damaged
 
+    def take_resizing(self) -> bool:
+        """Whether `poll` has found a window resized since the last call."""
+        was_resized, self._was_resized = self._was_resized, False
+        return was_resized
+
     def take_inputs(self) -> list[bytes]:
         """What `poll` has found for the head node."""
         inputs, self._inputs = self._inputs, []
@@ -307,6 +312,7 @@ class Windows:
         self._damaged = True
 
     def _note_resizing(self, *_event: object) -> None:
+        self._was_resized = True
         self._damage()
         self._note_move()
 

@@ -2,7 +2,9 @@
 
 import io
 import math
+import os
 import re
+import signal
 import sys
 from contextlib import closing
 
@@ -79,6 +81,32 @@ def test_a_miniature_shows_screens_as_they_hang(picker, xvfb, spawn, tmp_path):
     spawn(isolated(GLWALL, "run", "--local", "--wall", wall, "--", picker.path), env=desktop.environment())
     expected = in_a_row(*strips(picker.native()))
     await_picture(desktop, lambda picture: is_near(picture.crop((300, 100, 540, 220)), expected), tmp_path)
+
+
+@pytest.mark.full
+def test_a_still_picture_fills_a_window_that_grew_while_its_node_was_busy(picker, xvfb, spawn, tmp_path):
+    desktop, wall = xvfb(840, 320), tmp_path / "wall.toml"
+    wall.write_text('[[node]]\nname = "solo"\naddress = "127.0.0.1"\n' + screen(position=[0, 0]))
+    spawn(isolated(GLWALL, "run", "--local", "--wall", wall, "--", picker.path), env=desktop.environment())
+
+    def shows(expected, **tolerance):
+        box = 300, 100, 300 + expected.width, 100 + expected.height
+        await_picture(desktop, lambda picture: is_near(picture.crop(box), expected, **tolerance), tmp_path)
+
+    shows(picker.native())
+    with closing(Display(desktop.display)) as display:
+        (window,) = (
+            each for each in display.screen().root.query_tree().children if "glwall" in str(each.get_wm_name())
+        )
+        (worker,) = window.get_full_property(display.get_atom("_NET_WM_PID"), 0).value
+        window.configure(width=SIZE[0] // 2, height=SIZE[1] // 2)
+        display.sync()
+        shows(picker.native().reduce(2), share=0.05, levels=16)
+        os.kill(worker, signal.SIGSTOP)
+        window.configure(width=SIZE[0], height=SIZE[1])
+        display.sync()
+        os.kill(worker, signal.SIGCONT)
+    shows(picker.native())
 
 
 def test_overlapping_outputs_sum_to_the_whole_in_linear_light(room, picker):
