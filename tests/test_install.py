@@ -72,4 +72,5 @@ def test_the_libraries_compile_for_aarch64_without_a_warning(tmp_path):
     settings = "CC=aarch64-linux-gnu-gcc", "WERROR=-Werror", f"PYTHON={sys.executable}"
     run("make", "-f", "native.mk", *settings, f"WORK={tmp_path / 'work'}", f"OUT={tmp_path / 'out'}", cwd=ROOT)
     machines = {path.name: int.from_bytes(path.read_bytes()[18:20], "little") for path in tmp_path.glob("out/*/*.so")}
-    assert machines == dict.fromkeys(LIBRARIES, ELF_AARCH64)
+    assert machines.keys() > LIBRARIES  # the rest are the self-test's scenes
+    assert set(machines.values()) == {ELF_AARCH64}
