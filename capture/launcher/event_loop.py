@@ -16,6 +16,7 @@ from glwall.capture.process.signals import ENDING, Signals
 from glwall.capture.ring.reader import Ring, RingError, RingListener
 from glwall.capture.services.base import Service, hooks
 from glwall.capture.services.sink import Sink
+from glwall.protocol.codec.buffers import free_idle_leases
 
 NO_GL_CAUSES = (
     "glwall finds no X window of it to show, even as pixels; "
@@ -218,6 +219,7 @@ class EventLoop:
 
     def _do_chores(self, now: float) -> None:
         self._relay.take_node_notices()
+        free_idle_leases(now)
         for hook in self._on_tick:
             hook(now)
         if now >= self._waker.due_at:

@@ -5,6 +5,8 @@ import mmap
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from time import monotonic
 from typing import Protocol, TypeAlias, TypeVar
 
 Bytes = bytes | bytearray | memoryview
@@ -15,8 +17,9 @@ SHARED_BYTES = 256 << 10  # the least part of a message that is worth sharing ou
 LEASE_BYTES = 5 << 20  # holds any diff or message, sealed or not
 
 _MOST_IDLE_LEASES = 16
+_IDLE_SECONDS = 1.0
 _Lease = ctypes.c_char * LEASE_BYTES
-_idle_leases: deque[mmap.mmap] = deque(maxlen=_MOST_IDLE_LEASES)
+_idle_leases: deque[tuple[float, mmap.mmap]] = deque(maxlen=_MOST_IDLE_LEASES)  # after when each ended
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -52,9 +55,16 @@ def lease() -> memoryview:
     The smallest view holds all of it, so copy what is to be kept for long.
     """
     try:
-        memory = _idle_leases.pop()
+        _, memory = _idle_leases.pop()
     except IndexError:
         memory = mmap.mmap(-1, LEASE_BYTES, flags=mmap.MAP_PRIVATE)
     owner = _Lease.from_buffer(memory)
-    weakref.finalize(owner, _idle_leases.append, memory)
+    weakref.finalize(owner, lambda: _idle_leases.append((monotonic(), memory)))
     return memoryview(owner).cast("B")
+
+
+def free_idle_leases(now: float) -> None:
+    """Call it now and then, so that a show does not keep what its loading took."""
+    with suppress(IndexError):  # none is left
+        while now - _idle_leases[0][0] >= _IDLE_SECONDS:
+            _idle_leases.popleft()

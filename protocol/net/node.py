@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from time import monotonic, sleep
 
-from glwall.protocol.codec.buffers import BULK_BYTES
+from glwall.protocol.codec.buffers import BULK_BYTES, free_idle_leases
 from glwall.protocol.crypto.channel import MAX_BODY_BYTES
 from glwall.protocol.delivery.liveness import HEARTBEAT_SECONDS
 from glwall.protocol.delivery.receiver import Receiver
@@ -275,6 +275,7 @@ class Node:
                 busy = busy + 1 if pumps == self._pumps and pumps % 2 == 0 else 0
                 stalled = stalled + 1 if busy and not self._is_at_work() else 0
                 pumps = self._pumps
+                free_idle_leases(monotonic())
                 with self._speaking:
                     self._tell_flip()
                     self._keep_membership(monotonic())
