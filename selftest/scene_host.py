@@ -14,7 +14,10 @@ CANNOT_LOAD = 127
 
 
 def main(log: str, libraries: str, scene: str, *arguments: str) -> None:
-    output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    try:
+        output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    except FileNotFoundError:  # the self-test was interrupted as it started this process, and has tidied up
+        sys.exit(1)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(output, stream.fileno())
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a driver's crash is a result, and must leave no file
