@@ -51,6 +51,7 @@ PROGRAMS = {
     "openarena": openarena("opengl1"),
     "openarena_shaders": openarena("opengl2"),
     **{f"glmark2_{scene.split(':')[0]}": glmark(scene) for scene in GLMARK_SCENES},
+    "glmark2_ideas": glmark("ideas:speed=0"),  # or its own calls would depend on the clock
     "vtk_contour": vtk("contour"),
     "vtk_volume": vtk("volume"),
 }

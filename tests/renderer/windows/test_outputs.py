@@ -244,16 +244,17 @@ def test_an_idle_node_says_who_it_is_and_does_not_blank(room):
 
 
 @pytest.mark.full
-def test_the_screen_saver_waits_for_the_daemon_to_end(room, picker, spawn, tmp_path):
+def test_the_screen_saver_waits_for_the_daemon_to_end(room, picker, xvfb, tmp_path):
     wall = room(screen(position=[0, 0]), SIZE)
     wall.run([picker.path])
     wall.shows(lambda picture: is_near(picture, picker.native()))
-    with closing(Display(wall.node.display)) as display, closing(Display(wall.head.display)) as witness:
+    unused = xvfb(64, 64)
+    with closing(Display(wall.node.display)) as display, closing(Display(unused.display)) as witness:
         display.set_screen_saver(1, 0, 1, 1)
         display.sync()
         witness.set_screen_saver(3, 0, 1, 1)
         witness.force_screen_saver(0)
-        await_picture(wall.head, lambda _: witness.screen().root.screensaver_query_info().state == 1, tmp_path)
+        await_picture(unused, lambda _: witness.screen().root.screensaver_query_info().state == 1, tmp_path)
         assert display.screen().root.screensaver_query_info().state == 0
         wall.daemon.kill()
         wall.shows(lambda _: display.screen().root.screensaver_query_info().state == 1)
