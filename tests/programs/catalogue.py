@@ -13,6 +13,7 @@ class Program:
     line: str
     frames: int
     in_ci: bool = False
+    is_blurred: bool = False  # so its picture may have no edges
 
     def __str__(self):
         return self.name
@@ -57,7 +58,7 @@ PROGRAMS = [
     Program("glmark2", f"glmark2{GLMARK}", 4 * len(GLMARK_SCENES) - 1, in_ci=True),
     Program("glmark2-es2", f"glmark2-es2{GLMARK}", 4 * len(GLMARK_SCENES) - 1),
     Program("molecule", "/usr/libexec/xscreensaver/molecule -geometry 640x480", 60),
-    Program("glblur", "/usr/libexec/xscreensaver/glblur -geometry 640x480 -no-spin -no-wander -blursize 1", 15),
+    Program("glblur", "/usr/libexec/xscreensaver/glblur -geometry 640x480 -no-spin -no-wander", 15, is_blurred=True),
     Program("vtk-contour", "/usr/bin/python3 {inputs}/vtk_scene.py contour 640 480", 3),
     Program("vtk-volume", "/usr/bin/python3 {inputs}/vtk_scene.py volume 320 240", 3),
     Program("stellarium", "stellarium --full-screen no", 15),

@@ -57,7 +57,7 @@ def test_program_passes_verification(on_wall, program):
     picture, stats = on_wall(program.command, "--frames", str(program.frames), GLWALL_VERIFY="on")
     assert stats["frames"] == program.frames
     assert stats["verified"] >= program.frames - 2  # a frame in which the window is resized is not compared
-    assert why_no_picture(picture) is None
+    assert why_no_picture(picture) in ((None, "no shapes") if program.is_blurred else (None,))
 
 
 @pytest.mark.full
