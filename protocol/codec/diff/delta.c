@@ -61,7 +61,8 @@ DeltaHistory *glwall_delta_open(void)
     DeltaHistory *history =
         mmap(NULL, sizeof *history, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (history == MAP_FAILED) return NULL;
-    madvise(history, offsetof(DeltaHistory, frame_words), MADV_HUGEPAGE); // the ring and indexes are visited at random
+    // The ring and indexes are visited at random. The motion's past is not, and a few moving arrays would fill it all.
+    madvise(history, offsetof(DeltaHistory, motion), MADV_HUGEPAGE);
     start_history(history);
     return history;
 }
