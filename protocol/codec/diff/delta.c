@@ -61,7 +61,7 @@ DeltaHistory *glwall_delta_open(void)
     DeltaHistory *history =
         mmap(NULL, sizeof *history, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (history == MAP_FAILED) return NULL;
-    // The ring and indexes are visited at random. The motion's past is not, and a few moving arrays would fill it all.
+    // The ring and indexes are visited at random.
     madvise(history, offsetof(DeltaHistory, motion), MADV_HUGEPAGE);
     start_history(history);
     return history;

@@ -1,5 +1,6 @@
 // Codes a large array as rows that have moved: which earlier rows they are, and how each field goes on from there.
 #include <fenv.h>
+#include <sys/mman.h>
 
 #include "protocol/codec/motion/motion.h"
 
@@ -18,6 +19,7 @@ enum {
     WORDS_PER_EFFORT = 4,
     MOST_DEBT = 4 << 20,
     EFFORT_TO_FIT = 8000, // a column
+    LARGEST_PAGE_BYTES = 64 << 10,
 };
 
 static inline LargePiece piece_numbered(const MotionHistory *history, uint32_t number)
@@ -192,6 +194,12 @@ typedef struct {
 
 static Alignment alignment_for(MotionHistory *history, ArrayExtent extent, const RowModel *model)
 {
+    // Not sooner, or a few small arrays would make all of it resident.
+    if (extent.words > MAX_PIECE_WORDS / 2 && !history->has_huge_pages) {
+        const size_t unaligned = -(uintptr_t)history->earlier % LARGEST_PAGE_BYTES;
+        madvise((char *)history->earlier + unaligned, sizeof history->earlier - LARGEST_PAGE_BYTES, MADV_HUGEPAGE);
+        history->has_huge_pages = true;
+    }
     Alignment alignment = {{history->earlier[0] + extent.start, history->earlier[1] + extent.start, history->oldest},
                            DEEPEST - 1};
     for (unsigned i = 0; i < model->field_count; i++) alignment.depth = MAX(alignment.depth, model->fields[i].depth);

@@ -72,6 +72,7 @@ struct MotionHistory {
     uint32_t cursors[PROCESS_SLOTS];   // where in the ring each one's last run ended
     uint32_t distances[PROCESS_SLOTS]; // how far back each one's longest run was, the last time that it paid
     int32_t debt;                      // effort spent on pieces that did not pay, and not yet made up for
+    bool has_huge_pages;               // `earlier` has
 };
 
 // Where in the ring the array's rows may be.
